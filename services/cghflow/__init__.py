@@ -1,0 +1,1 @@
+"""Array CGH files in, copy-number calls linked to cancer genes out."""

@@ -1,0 +1,3 @@
+from cghflow.cli.main import main
+
+main()

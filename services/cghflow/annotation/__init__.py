@@ -1,0 +1,1 @@
+"""Bands, genes, tracks and the QC verdict."""

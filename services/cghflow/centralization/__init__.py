@@ -1,0 +1,1 @@
+"""The level of unchanged DNA, moved to zero."""

@@ -1,0 +1,18 @@
+"""Choices of the baseline."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+
+@dataclass(frozen=True, kw_only=True)
+class CentralizationParameters:
+    baseline: Annotated[
+        float | None,
+        Meta(description="The log2 value, before centring, that stands for unchanged DNA."),
+    ] = None
+    normal_regions: Annotated[
+        tuple[str, ...],
+        Meta(description="Centre on a region known to be normal: 2 or 2:1000000-90000000."),
+    ] = ()

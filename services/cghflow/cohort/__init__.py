@@ -1,0 +1,1 @@
+"""Recurrent changes across samples."""

@@ -1,0 +1,1 @@
+"""Runs: their database, their progress and the doors that a LIMS uses."""

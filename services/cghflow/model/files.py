@@ -1,0 +1,50 @@
+"""Files that a stage reads: arrays, and side inputs such as probe maps."""
+
+import hashlib
+from pathlib import Path
+from typing import Self
+
+from cghflow.model.errors import InputError
+
+
+class InputFile:
+    """A file known by its name and content.
+
+    Only `name` and `sha256` are serialized. `path` is a local copy that the driver supplies, so it
+    never enters a message, an artifact key or a report.
+    """
+
+    __slots__ = ("_path", "name", "sha256")
+
+    def __init__(self, name: str, sha256: str, path: Path | None = None) -> None:
+        self.name = name
+        self.sha256 = sha256
+        self._path = path
+
+    @classmethod
+    def at(cls, path: str | Path) -> Self:
+        path = Path(path)
+        try:
+            with path.open("rb") as stream:
+                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+        return cls(path.name, digest, path)
+
+    @property
+    def path(self) -> Path:
+        if self._path is None:
+            raise RuntimeError(f"the driver gave no local copy of {self.name}")
+        return self._path
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, InputFile) and (self.name, self.sha256) == (
+            other.name,
+            other.sha256,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.sha256))
+
+    def __repr__(self) -> str:
+        return f"InputFile({self.name!r}, {self.sha256[:12]})"

@@ -1,0 +1,16 @@
+"""What a stage has to tell the user about a sample."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Severity = Literal["note", "warning", "review", "fail"]
+
+
+class Finding(Struct, frozen=True):
+    """A note records an assumption. `review` and `fail` also bound the QC verdict."""
+
+    code: str
+    """Stable, for programs: `short_file`, `ambiguous_baseline`."""
+    severity: Severity
+    message: str

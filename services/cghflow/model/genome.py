@@ -1,0 +1,40 @@
+"""A genome build. Positions are 1-based and inclusive; tables are in genome order."""
+
+from msgspec import Struct
+
+from cghflow.model.arrays import Codes, Integers, Strings
+
+
+class Band(Struct, frozen=True):
+    chromosome: int
+    start: int
+    end: int
+    name: str
+    """Without the chromosome: `p11.2`."""
+    stain: str
+
+
+class Genes(Struct, frozen=True, kw_only=True):
+    """One row per locus: a symbol can be placed more than once."""
+
+    symbol: Strings
+    chromosome: Codes
+    start: Integers
+    end: Integers
+    entrez_id: Integers
+    """0 where unknown."""
+
+
+class Genome(Struct, frozen=True, kw_only=True):
+    name: str
+    """UCSC's name: `hg19`."""
+    assembly: str | None = None
+    """`GRCh37`."""
+    lengths: dict[int, int]
+    centromeres: dict[int, int] = {}
+    """The last base of each p arm."""
+    pseudoautosomal: tuple[tuple[int, int, int], ...] = ()
+    """Chromosome, start, end."""
+    bands: tuple[Band, ...] = ()
+    genes: Genes | None = None
+    versions: dict[str, str] = {}

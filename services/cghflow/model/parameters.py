@@ -1,0 +1,25 @@
+"""The base of every stage's parameters.
+
+A field is declared once, with its limits and its help, and becomes a command-line option, a Python
+keyword and a protocol key. Modules of parameters import nothing heavy: `--help` loads them.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from cghflow.model.files import InputFile
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReferenceParameters:
+    """For stages that look up a genome build."""
+
+    references: Annotated[
+        tuple[InputFile, ...],
+        Meta(
+            description="A build or cancer-gene list made by `cghflow reference add`. "
+            "Default: all that are installed."
+        ),
+    ] = ()

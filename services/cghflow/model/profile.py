@@ -1,0 +1,32 @@
+"""Log ratios along the genome, as every numeric step takes them."""
+
+from msgspec import Struct
+
+from cghflow.model.arrays import Codes, Floats, Integers
+from cghflow.model.chromosomes import run_bounds
+
+
+class Profile(Struct, frozen=True):
+    """Finite log2 ratios, sorted by chromosome and then position. Positions may repeat.
+
+    The Python API may pass codes above 24, for labels that are no human chromosome, and probe
+    numbers in place of positions.
+    """
+
+    chromosome: Codes
+    position: Integers
+    log2: Floats
+
+    def bounds(self) -> Integers:
+        """Chromosome k holds the probes `bounds[k]:bounds[k + 1]`."""
+        return run_bounds(self.chromosome)
+
+
+class Panel(Struct, frozen=True):
+    """Normal-versus-normal arrays of one design, normalized and centred, in genome order."""
+
+    samples: tuple[str, ...]
+    chromosome: Codes
+    position: Integers
+    log2: Floats
+    """One row per array; NaN where an array lacks the probe."""

@@ -1,0 +1,27 @@
+"""The QC result of one array."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from cghflow.model.findings import Finding
+
+Verdict = Literal["pass", "review", "fail"]
+
+
+class Metric(Struct, frozen=True, kw_only=True):
+    name: str
+    label: str
+    value: float
+    verdict: Verdict | None
+    """None where the profile sets no limit."""
+    limits: str = ""
+    """For people: `review above 0.25, fail above 0.4`."""
+
+
+class Quality(Struct, frozen=True, kw_only=True):
+    verdict: Verdict
+    profile: str
+    metrics: tuple[Metric, ...]
+    findings: tuple[Finding, ...]
+    """Of all stages, the gravest first."""

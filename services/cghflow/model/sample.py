@@ -1,0 +1,26 @@
+"""What normalization and centralization yield."""
+
+from msgspec import Struct
+
+from cghflow.model.arrays import Strings
+from cghflow.model.centring import Centring
+from cghflow.model.findings import Finding
+from cghflow.model.normalization import Normalization
+from cghflow.model.profile import Profile
+from cghflow.model.raw import Source
+
+
+class Sample(Struct, frozen=True, kw_only=True):
+    """One log2 ratio per probe, replicates merged, in genome order."""
+
+    name: str
+    genome: str | None = None
+    genome_source: str | None = None
+    probe: Strings
+    profile: Profile
+    sources: tuple[Source, ...] = ()
+    """One per hybridization, as is `normalizations`."""
+    normalizations: tuple[Normalization, ...] = ()
+    centring: Centring | None = None
+    """Set by centralization, which also subtracts its offset from the profile."""
+    findings: tuple[Finding, ...] = ()

@@ -1,0 +1,20 @@
+"""Robust estimates of a standard deviation."""
+
+import numpy as np
+
+from cghflow.model.arrays import Floats
+
+
+def mad(values: Floats) -> float:
+    """The median absolute deviation, scaled to a Gaussian's sd; 0 for no values."""
+    if values.size == 0:
+        return 0.0
+    return float(1.4826 * np.median(np.abs(values - np.median(values))))
+
+
+def derivative_spread(log2: Floats) -> float:
+    """DLRS: the interquartile range of neighbour differences over 1.349 * sqrt(2)."""
+    if log2.size < 2:
+        return 0.0
+    lower, upper = np.quantile(np.diff(log2), [0.25, 0.75])
+    return float((upper - lower) / (1.349 * np.sqrt(2)))

@@ -1,0 +1,1 @@
+"""The drivers that run stages: by direct call, over gRPC and on Kafka."""

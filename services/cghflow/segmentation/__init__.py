@@ -1,0 +1,1 @@
+"""Log ratios to segments and calls."""

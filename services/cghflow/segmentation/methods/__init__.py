@@ -1,0 +1,1 @@
+"""One segmentation method per file; `segmentation.registry` lists them."""

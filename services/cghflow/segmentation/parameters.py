@@ -1,0 +1,37 @@
+"""Choices in segmentation and calling."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from cghflow.model.files import InputFile
+from cghflow.model.parameters import ReferenceParameters
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentationParameters(ReferenceParameters):
+    method_options: Annotated[
+        dict[str, str], Meta(description="A method's parameter, such as cbs.alpha=0.05.")
+    ] = field(default_factory=dict)
+    seed: Annotated[
+        int, Meta(ge=0, lt=2**31, description="Seed of the methods that draw random numbers.")
+    ] = 0
+    controls: Annotated[
+        InputFile | None,
+        Meta(description="Normal-versus-normal arrays for CLAC, from `cghflow panel`."),
+    ] = None
+    max_q_value: Annotated[
+        float, Meta(gt=0, le=1, description="Report calls with a q-value below this.")
+    ] = 0.05
+    sex: Annotated[
+        Literal["female", "male"] | None, Meta(description="Sex of the sample. Default: inferred.")
+    ] = None
+    reference_sex: Annotated[
+        Literal["female", "male"] | None,
+        Meta(description="Sex of the reference DNA. Default: inferred."),
+    ] = None
+    purity: Annotated[
+        Annotated[float, Meta(gt=0, le=1)] | None,
+        Meta(description="Share of tumour cells, from 0 to 1, for copy-number estimates."),
+    ] = None
