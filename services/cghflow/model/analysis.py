@@ -1,14 +1,11 @@
 """What annotation yields."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from cghflow.model.arrays import Codes, Flags, Floats, Integers, Strings
 from cghflow.model.fit import Call, Fit
+from cghflow.model.genome import Role
 from cghflow.model.quality import Quality
-
-Role = Literal["oncogene", "tumour_suppressor", "both"]
 
 
 class CancerGene(Struct, frozen=True):

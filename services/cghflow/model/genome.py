@@ -1,8 +1,12 @@
 """A genome build. Positions are 1-based and inclusive; tables are in genome order."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from cghflow.model.arrays import Codes, Integers, Strings
+
+Role = Literal["oncogene", "tumour_suppressor", "both"]
 
 
 class Band(Struct, frozen=True):
@@ -38,3 +42,20 @@ class Genome(Struct, frozen=True, kw_only=True):
     bands: tuple[Band, ...] = ()
     genes: Genes | None = None
     versions: dict[str, str] = {}
+    """Where the `bands` and the `genes` came from."""
+
+
+class CancerList(Struct, frozen=True, kw_only=True):
+    name: str
+    version: str
+    roles: dict[str, Role]
+    """By symbol, the best known first."""
+    exclusive: bool = False
+    """Used in place of the bundled list, not on top of it."""
+
+
+class Reference(Struct, frozen=True):
+    """What `cghflow reference add` saves: tables of a build, or a list of cancer genes."""
+
+    genome: Genome | None = None
+    cancer_list: CancerList | None = None
