@@ -44,6 +44,7 @@ BUILDS = {
     "hg18": Build(
         "NCBI36",
         ((X, 1, 2709520), (X, 154584238, 154913754), (Y, 1, 2709520), (Y, 57443438, 57772954)),
+        "UCSC's RefSeq genes of about 2009, NCBI Gene symbols of September 2022",
     ),
     "hg19": Build(
         "GRCh37",
@@ -134,7 +135,7 @@ def cancer_genes(references: tuple[InputFile, ...] = ()) -> dict[str, Role]:
 
 @cache
 def bundled_cancer_table() -> tuple[dict[str, str], ...]:
-    """The rows of the bundled list: symbol, entrez_id, role, source and aliases."""
+    """The rows of the bundled list: symbol, entrez_id, role, source, leading and aliases."""
     with (DATA / "cancer_genes.tsv").open(encoding="utf-8", newline="") as stream:
         return tuple(csv.DictReader(stream, delimiter="\t"))
 
