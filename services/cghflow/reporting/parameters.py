@@ -7,10 +7,20 @@ from msgspec import Meta
 
 from cghflow.model.parameters import ReferenceParameters
 
+ExportFormat = Literal["vcf", "bed", "bedgraph", "iscn", "gistic", "cbioportal", "all"]
+DEFAULT_STUDY = "cghflow"
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReportingParameters(ReferenceParameters):
-    exports: Annotated[
-        tuple[Literal["vcf", "bed", "bedgraph", "iscn", "gistic", "cbioportal", "all"], ...],
-        Meta(description="Also write this format."),
-    ] = ()
+    exports: Annotated[tuple[ExportFormat, ...], Meta(description="Also write this format.")] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportParameters:
+    """Of `cghflow export`."""
+
+    formats: Annotated[tuple[ExportFormat, ...], Meta(description="Default: all.")] = ("all",)
+    study: Annotated[
+        str, Meta(pattern=r"^[A-Za-z0-9_]+\Z", description="cBioPortal's identifier of the study.")
+    ] = DEFAULT_STUDY

@@ -1,0 +1,49 @@
+"""`cghflow export`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cghflow.cli.options import with_options
+from cghflow.cli.result_folders import result_folders, save_files
+from cghflow.model.errors import InputError
+from cghflow.reporting.folder import folder_name, read_folder
+from cghflow.reporting.parameters import ExportParameters
+from cghflow.runtime.options import parse_options
+
+
+@with_options(ExportParameters)
+def command(
+    results: Annotated[list[Path], typer.Argument(help="Result folders, or a batch's folder.")],
+    out: Annotated[Path, typer.Option(help="Folder to write to.")],
+    options: dict[str, Any],
+) -> None:
+    """Write stored results as VCF, BED, bedGraph, ISCN, or for GISTIC and cBioPortal."""
+    from cghflow.reporting.exports.registry import Exporter
+    from cghflow.reporting.exports.subject import Subject
+
+    parameters = parse_options(ExportParameters, options)
+    exporter = Exporter(parameters.formats, parameters.study)
+    folders = {folder.resolve(): folder for path in results for folder in result_folders(path)}
+    seen: dict[str, Path] = {}
+    written = 0
+    for folder in folders.values():
+        result = read_folder(folder)
+        stem = folder_name(result.name)
+        if (first := seen.setdefault(stem.casefold(), folder)) != folder:
+            raise InputError(
+                f"{first} and {folder} would both be exported as {stem}. "
+                "Export them to different folders, or rename one in a sample sheet."
+            )
+        subject = Subject(result.name, result.sample.profile, result.analysis, result.genome)
+        files = {f"{stem}.{name}": content for name, content in exporter.add(subject).items()}
+        save_files(files, out)
+        written += len(files)
+    files = dict(exporter.study_files())
+    save_files(files, out)
+    for refusal in exporter.refusals:
+        typer.echo(refusal, err=True)
+    typer.echo(f"Wrote {written + len(files)} files to {out}")
+    if exporter.refusals and "all" not in parameters.formats:
+        raise typer.Exit(1)

@@ -1,0 +1,87 @@
+"""The short form of an ISCN microarray result."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+
+from cghflow.model.chromosomes import NAMES, X, Y
+from cghflow.model.fit import Call
+from cghflow.reporting.exports.subject import NotExportable, Subject
+
+# A copy number further than this from a whole number is written as a range.
+_TOLERANCE = 0.35
+
+
+def iscn_files(subject: Subject) -> dict[str, bytes]:
+    return {"iscn.txt": f"{iscn_string(subject)}\n".encode()}
+
+
+def iscn_string(subject: Subject) -> str:
+    genome, calls = subject.build(), subject.calls()
+    if subject.analysis.quality.verdict == "fail":
+        raise NotExportable("the array failed QC, which the string could not show. Repeat it")
+    if not all(each.cytoband for each in calls):
+        raise NotExportable(f"{genome.name} has no bands. Add them with `cghflow reference add`")
+    normal = _normal_copies(subject)
+    per_chromosome = Counter(each.call.chromosome for each in calls)
+    whole: dict[int, str] = {} if calls else normal
+    parts = []
+    for each in calls:
+        call = each.call
+        if call.extent == "chromosome" and per_chromosome[call.chromosome] == 1:
+            whole[call.chromosome] = _copies(call)
+        else:
+            bands = each.cytoband.replace("-", "")
+            parts.append((call.chromosome, f"{bands}({call.start}_{call.end}){_copies(call)}"))
+    if calls and whole.keys() & {X, Y}:  # XXY is (X)x2,(Y)x1
+        whole |= {code: normal[code] for code in normal.keys() & {X, Y} - per_chromosome.keys()}
+    if not parts and not whole:
+        raise NotExportable("it needs the sample's sex. Analyse the sample with --sex")
+    prefix = f"arr[{genome.assembly or genome.name}] " if parts else "arr"
+    alike = defaultdict(list)
+    for code in sorted(whole, key=_rank):
+        alike[whole[code]].append(code)
+    parts += [(codes[0], f"({_listed(codes)}){copies}") for copies, codes in alike.items()]
+    return prefix + ",".join(text for _, text in sorted(parts, key=lambda part: _rank(part[0])))
+
+
+def _rank(chromosome: int) -> tuple[bool, int]:
+    """The sex chromosomes come first."""
+    return chromosome < X, chromosome
+
+
+def _normal_copies(subject: Subject) -> dict[int, str]:
+    """Only of what the array shows: its chromosomes, and X and Y if the sex is known."""
+    sex = subject.analysis.fit.sexes.sample
+    copies = dict.fromkeys(range(1, X), "x2")
+    copies |= {"female": {X: "x2"}, "male": {X: "x1", Y: "x1"}, None: {}}[sex]
+    present = subject.profile.chromosome[subject.profile.bounds()[:-1]].tolist()
+    return {code: copies[code] for code in present if code in copies}
+
+
+def _listed(codes: Iterable[int]) -> str:
+    """`X,1-22` or `4,6,7`."""
+    names = []
+    for _, items in groupby(enumerate(codes), lambda item: item[1] - item[0]):
+        run = [NAMES[code] for _, code in items]
+        names += [f"{run[0]}-{run[-1]}"] if len(run) > 2 else run
+    return ",".join(names)
+
+
+def _copies(call: Call) -> str:
+    if call.call == "amplification":
+        return "amp"
+    if call.call == "deep_deletion":
+        return "x0"
+    step = 1 if call.call == "gain" else -1
+    if call.cell_fraction is not None:
+        return f"x{call.expected_copies + step}[{round(call.cell_fraction, 2):g}]"
+    change = abs(call.copy_number - call.expected_copies)
+    nearest = round(change)
+    if nearest and abs(change - nearest) <= _TOLERANCE:
+        changes = [nearest]
+    else:
+        changes = [math.floor(change), math.floor(change) + 1]
+    counts = sorted({max(call.expected_copies + step * each, 0) for each in changes})
+    return "x" + "~".join(map(str, counts))
