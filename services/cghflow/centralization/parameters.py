@@ -1,13 +1,20 @@
 """Choices of the baseline."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 
 @dataclass(frozen=True, kw_only=True)
 class CentralizationParameters:
+    centring: Annotated[
+        Literal["levels", "peak", "none"],
+        Meta(
+            description="How the baseline is found: from the length and spacing of the "
+            "copy-number levels, by the plain peak rule of Chen et al., or not at all."
+        ),
+    ] = "levels"
     baseline: Annotated[
         float | None,
         Meta(description="The log2 value, before centring, that stands for unchanged DNA."),

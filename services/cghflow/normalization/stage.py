@@ -1,0 +1,157 @@
+"""The normalization stage: spots in, one corrected log2 ratio per probe out."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cghflow.model import codec
+from cghflow.model.arrays import Floats
+from cghflow.model.errors import InputError
+from cghflow.model.findings import Finding
+from cghflow.model.normalization import Normalization, QuantileTarget, RidgeTrace, SlideImage
+from cghflow.model.profile import Profile
+from cghflow.model.raw import RawSample, Spots
+from cghflow.model.sample import Sample
+from cghflow.normalization import waves
+from cghflow.normalization.dye import draw_trace, fit_dye_bias
+from cghflow.normalization.layout import Layout
+from cghflow.normalization.parameters import NormalizationParameters
+from cghflow.normalization.quantiles import shift_to_target
+from cghflow.normalization.replicates import combine
+from cghflow.normalization.slide import fit_slide
+from cghflow.numerics.panel import load_aligned
+from cghflow.numerics.spread import derivative_spread
+
+
+def normalize(raw: RawSample, parameters: NormalizationParameters) -> Sample:
+    """Correct each hybridization, merge replicates and sort into genome order. Not yet centred."""
+    if not raw.hybridizations or any(spots.position.size == 0 for spots in raw.hybridizations):
+        raise InputError(f"{raw.name} has no usable probe. Check its flags and missing values.")
+    arrays = [_Hybridization.of(spots, parameters) for spots in raw.hybridizations]
+    parts = [array.normalize() for array in arrays]
+    probes = [array.layout.names(array.spots.probe) for array in arrays]
+    findings = dict.fromkeys(finding for array in arrays for finding in array.findings)
+
+    probe, profile = probes[0], parts[0][0]
+    if len(arrays) > 1:
+        labels = [
+            spots.source.files[0].name if spots.source.files else f"array {number}"
+            for number, spots in enumerate(raw.hybridizations, 1)
+        ]
+        profiles = [profile for profile, _ in parts]
+        probe, profile, conflicts = combine(list(zip(probes, profiles, strict=True)), labels)
+        findings |= dict.fromkeys(conflicts)
+    return Sample(
+        name=raw.name,
+        genome=raw.genome,
+        genome_source=raw.genome_source,
+        probe=probe,
+        profile=profile,
+        sources=tuple(spots.source for spots in raw.hybridizations),
+        normalizations=tuple(normalization for _, normalization in parts),
+        findings=(*raw.findings, *findings),
+    )
+
+
+@dataclass
+class _Hybridization:
+    """The corrections in their order, each noting what it did."""
+
+    spots: Spots
+    parameters: NormalizationParameters
+    layout: Layout
+    method: str = "none"
+    trace: RidgeTrace | None = None
+    slide: SlideImage | None = None
+    steps: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, spots: Spots, parameters: NormalizationParameters) -> "_Hybridization":
+        return cls(spots, parameters, Layout.of(spots.probe, spots.chromosome, spots.position))
+
+    def normalize(self) -> tuple[Profile, Normalization]:
+        spots, layout = self.spots, self.layout
+        if spots.test is not None and spots.reference is not None:
+            reference = np.log2(spots.reference)[layout.order]
+            ratio = np.log2(spots.test)[layout.order] - reference
+            log2 = self._remove_dye_bias(reference, ratio)
+        else:
+            assert spots.log2 is not None
+            log2 = ratio = spots.log2[layout.order]
+            if self.parameters.quantile_target:
+                message = "The input holds only log ratios, so the quantile target was not used."
+                self.findings.append(Finding("quantile_target_unused", "note", message))
+        log2 = self._remove_slide_bias(log2)
+        merged = self._remove_waves(layout.merge(log2))
+        return Profile(layout.chromosome, layout.position, merged), Normalization(
+            method=self.method,
+            steps=tuple(self.steps),
+            trace=self.trace,
+            slide=self.slide,
+            noise_before=layout.noise(ratio),
+            noise_after=derivative_spread(merged),
+            replicate_spread=layout.replicate_spread(log2),
+        )
+
+    def _remove_dye_bias(self, reference: Floats, ratio: Floats) -> Floats:
+        parameters = self.parameters
+        mean = reference + ratio / 2
+        if parameters.quantile_target:
+            remedy = "Make a target with `cghflow quantile-target`."
+            target = codec.load(parameters.quantile_target, QuantileTarget, remedy)
+            mean += shift_to_target(reference, target)
+            self.steps.append(
+                f"Mapped the reference channel to the quantiles of {len(target.samples)} samples."
+            )
+        fit = fit_dye_bias(
+            mean, ratio, self.layout, parameters.normalization, parameters.ridge_median
+        )
+        corrected = fit.bias.correct(mean, ratio)
+        self.method, self.trace = fit.method, draw_trace(mean, ratio, corrected, fit)
+        self.steps += fit.steps
+        self.findings += fit.findings
+        return corrected
+
+    def _remove_slide_bias(self, log2: Floats) -> Floats:
+        row, column, order = self.spots.row, self.spots.column, self.layout.order
+        if row is None or column is None:
+            return log2
+        fit = fit_slide(log2, row[order], column[order], self.layout)
+        if fit is None:
+            return log2
+        if fit.bias is None or self.parameters.keep_slide_bias:
+            self.slide = SlideImage(before=fit.image.before, after=fit.image.before)
+            return log2
+        self.slide = fit.image
+        self.steps.append(
+            f"Removed a bias across the slide that spans {np.ptp(fit.bias):.2f} log2."
+        )
+        return log2 - fit.bias
+
+    def _remove_waves(self, log2: Floats) -> Floats:
+        layout, panel = self.layout, self.parameters.normal_panel
+        sources: dict[str, list[Floats]] = {}
+        if self.spots.gc is not None and not self.parameters.keep_gc_waves:
+            gc = self.spots.gc[layout.order[layout.first]]
+            sources["GC content"] = waves.gc_patterns(gc, layout.bounds)
+        if panel:
+            normals = load_aligned(panel, Profile(layout.chromosome, layout.position, log2))
+            others = waves.other_arrays(normals, log2)
+            if not others.all():
+                normals = normals[others]
+                message = f"This array is itself in {panel.name}; only the others were used."
+                self.findings.append(Finding("sample_in_panel", "note", message))
+            if len(normals):
+                sources[f"a panel of {len(normals)}"] = waves.panel_patterns(normals, layout)
+        patterns = [pattern for group in sources.values() for pattern in group]
+        if not patterns:
+            return log2
+        if layout.probes < waves.LEAST_PROBES:
+            message = f"With only {layout.probes} probes, waves were not removed."
+            self.findings.append(Finding("waves_kept", "note", message))
+            return log2
+        fitted = waves.fit_waves(log2, patterns, layout.bounds)
+        used = " and ".join(name for name, group in sources.items() if group)
+        self.steps.append(f"Removed waves with an sd of {fitted.std():.3f} log2 by {used}.")
+        return log2 - fitted
