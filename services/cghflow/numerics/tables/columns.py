@@ -127,7 +127,7 @@ class Table:
                 block_size=16 * limits.LINE_LENGTH,
                 column_names=[str(column) for column in range(width)],
             ),
-            "parse_options": arrow_csv.ParseOptions(self.document.separator),
+            "parse_options": arrow_csv.ParseOptions(delimiter=self.document.separator),
             "convert_options": arrow_csv.ConvertOptions(
                 check_utf8=False,
                 include_columns=names + spare,
