@@ -33,4 +33,6 @@ class Estimate(Struct, frozen=True, kw_only=True):
 
     Smoothers leave it out, and the shared step derives segments from their curve.
     """
+    means: Floats | None = None
+    """One per segment. Default: the mean of its probes."""
     statistics: dict[str, float] = {}

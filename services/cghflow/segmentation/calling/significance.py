@@ -1,0 +1,54 @@
+"""q-values: how often noise alone gives a region as striking, anywhere on the array."""
+
+import math
+
+import numpy as np
+
+from cghflow.model.arrays import Floats, Integers
+from cghflow.numerics.noise import Noise
+
+_SHORT = 200  # probes; in a longer mean the tails of single probes no longer matter
+
+
+def z_scores(
+    deviations: Floats, bounds: Integers, means: Floats, noise: Noise, offset_sd: float
+) -> Floats:
+    """Each segment's distance from the expected level, in sd of such a mean under noise.
+
+    A short segment must also stand when each probe counts only by how rare its value is.
+    """
+    sizes = np.diff(bounds)
+    z = np.abs(means) / np.sqrt(noise.mean_variance(sizes) + offset_sd**2)
+    short = sizes <= _SHORT
+    if short.any():
+        counts = sizes[short]
+        scores = noise.normal_scores(deviations[np.repeat(short, sizes)])
+        sums = np.add.reduceat(scores, np.cumsum(counts) - counts) * np.sign(means[short])
+        z[short] = np.clip(sums / np.sqrt(counts), 0, z[short])
+    return np.where(sizes > 1, z, 0.0)
+
+
+def q_values(z: Floats, sizes: Integers, probes: int) -> Floats:
+    """Benjamini-Hochberg on the number of such regions that a search of noise would yield."""
+    expected = np.array(
+        [_expected(*pair, probes) for pair in zip(z.tolist(), sizes.tolist(), strict=True)]
+    )
+    order = np.argsort(expected, kind="stable")
+    ranked = expected[order] / np.arange(1, z.size + 1)
+    q = np.empty(z.size)
+    q[order] = np.minimum.accumulate(ranked[::-1])[::-1]
+    return np.clip(q, 1e-300, 1.0)
+
+
+def _expected(z: float, size: int, probes: int) -> float:
+    """The scan statistic's tail (Siegmund), with the error spread evenly over log length."""
+    if z < 2:
+        return math.inf
+    half = z / math.sqrt(2 * size)
+    below = 0.5 * math.erfc(-half / math.sqrt(2))
+    overshoot = (below - 0.5) / half / (half * below + _gaussian(half))
+    return probes / size * z**3 * _gaussian(z) / 2 * overshoot**2 * math.log(probes + 1)
+
+
+def _gaussian(z: float) -> float:
+    return math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
