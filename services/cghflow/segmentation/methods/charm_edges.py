@@ -33,13 +33,15 @@ def _candidate_edges(log2: Floats) -> Integers:
         return np.array([0, size])
     slope = np.abs(_filtered_slope(log2))
     ranked = np.sort(slope)
+    edges = np.empty(0, dtype=np.int64)
     for percent in range(5, 30, 2):
         least = ranked[size - max(1, size * percent // 100)]
-        steep = np.flatnonzero((slope >= least) & (slope > 0))
-        chains = np.flatnonzero(np.diff(steep, prepend=-3, append=size + 3) > 2)
-        if chains.size - 1 >= max(10, size / 5):
+        steep = np.sort(np.concatenate((edges, np.flatnonzero((slope >= least) & (slope > 0)))))
+        chains = np.flatnonzero(np.diff(np.concatenate(([-3], steep, [size + 3]))) > 2)
+        edges = steep[(chains[:-1] + chains[1:]) // 2]
+        if edges.size >= max(10, size / 5):
             break
-    return np.union1d(steep[(chains[:-1] + chains[1:] - 1) // 2], (0, size))
+    return np.concatenate(([0], edges[edges > 0], [size]))
 
 
 @kernel
@@ -63,21 +65,28 @@ def _filtered_slope(log2: Floats) -> Floats:
 
 @kernel
 def _moved_edges(log2: Floats, edges: Integers, settled: Integers) -> Integers:
-    moved = edges.copy()
+    """Move each edge to where a mixture of two Gaussians divides its surroundings.
+
+    An edge goes if that leaves fewer than two probes on a side. In the original such fits
+    degenerate and push the edge against its neighbour, to the same end.
+    """
+    moved, count = edges.copy(), 1
     odds = np.empty(2 * _REACH + 1)
     for k in range(1, edges.size - 1):
-        edge = moved[k]
-        left = edge if k == 1 else (edge - moved[k - 1]) // 2
-        right = log2.size - 1 - edge if k == edges.size - 2 else (moved[k + 1] - edge) // 2
-        radius = min(_REACH, left, right)
-        if radius < 2 or settled[edge] == radius:
-            continue
-        region = log2[edge - radius : edge + radius + 1]
-        _fit_mixture(region, radius, odds)
-        moved[k] = edge - radius + _best_cut(odds[: region.size], radius)
-        if moved[k] == edge:
-            settled[edge] = radius
-    return moved
+        edge = edges[k]
+        left = edge if count == 1 else (edge - moved[count - 1]) // 2
+        right = log2.size - 1 - edge if k == edges.size - 2 else (edges[k + 1] - edge) // 2
+        radius = cut = min(_REACH, left, right)
+        if radius >= 2 and settled[edge] != radius:
+            region = log2[edge - radius : edge + radius + 1]
+            _fit_mixture(region, radius, odds)
+            cut = _best_cut(odds[: region.size], radius)
+        if 2 <= cut < 2 * radius:
+            moved[count] = edge - radius + cut
+            settled[edge] = radius if cut == radius else 0
+            count += 1
+    moved[count] = log2.size
+    return moved[: count + 1]
 
 
 @kernel
@@ -124,8 +133,8 @@ def _fit_mixture(region: Floats, cut: int, odds: Floats) -> None:
 def _best_cut(odds: Floats, present: int) -> int:
     """The cut that best agrees with the memberships; the present one on a tie."""
     floor = np.log(_LEAST_MEMBERSHIP)
-    score, best_score, best = 0.0, -np.inf, present
-    for cut in range(1, odds.size):
+    score, best_score, best = 0.0, 0.0, 0
+    for cut in range(1, odds.size + 1):
         # Moving the cut past a probe changes the term that it adds.
         score += max(odds[cut - 1], floor) - max(-odds[cut - 1], floor)
         if score > best_score or (score == best_score and cut == present):
@@ -160,8 +169,6 @@ def _strong_edges(log2: Floats, edges: Integers, least_ratio: float) -> Integers
     values, kept = log2.copy(), edges.copy()
     count, left_median, left_scatter = 1, 0.0, 0.0
     for k in range(edges.size - 1):
-        if edges[k] == edges[k + 1]:
-            continue
         window = values[edges[k] : edges[k + 1]]
         median, scatter = _median(window), 0.0
         for value in window:
