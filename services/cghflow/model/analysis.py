@@ -20,6 +20,7 @@ class TrackOverlap(Struct, frozen=True):
     share: float
     """Of the call's length that the track's regions cover."""
     regions: tuple[str, ...]
+    """Their names, the one that covers most first."""
 
 
 class AnnotatedCall(Struct, frozen=True, kw_only=True):
@@ -30,6 +31,7 @@ class AnnotatedCall(Struct, frozen=True, kw_only=True):
     cancer_genes: tuple[CancerGene, ...] = ()
     """Drivers first."""
     tracks: tuple[TrackOverlap, ...] = ()
+    """Only those that it overlaps."""
 
 
 class GeneValues(Struct, frozen=True, kw_only=True):
@@ -42,12 +44,13 @@ class GeneValues(Struct, frozen=True, kw_only=True):
     role: Strings
     """A `Role`, or empty."""
     log2: Floats
-    """Of the gene's segment; NaN where the array does not cover the gene."""
+    """Of the gene's segment; NaN where the probes do not tell which segment that is."""
     call: Strings
-    """A `CallKind`, `neutral`, or empty where not covered."""
+    """A `CallKind`, `neutral`, or empty where `log2` is NaN."""
     probes: Integers
     probe_mean: Floats
     breakpoint: Flags
+    """The gene has probes on both sides of one."""
 
 
 class Analysis(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,122 @@
+"""Annotation: each call's bands, genes and tracks, each gene's value, and the QC verdict."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from cghflow.annotation.bands import cytobands
+from cghflow.annotation.catalogue import Catalogue, load_catalogue
+from cghflow.annotation.dye_swap import dye_swap_findings
+from cghflow.annotation.gene_values import gene_values, genes_by_call, place_genes, probe_states
+from cghflow.annotation.parameters import AnnotationParameters
+from cghflow.annotation.quality import assess
+from cghflow.annotation.ranking import HIGH_LEVEL, ranked_calls, ranked_genes
+from cghflow.annotation.tracks import track_findings, track_names, track_overlaps
+from cghflow.model.analysis import Analysis, AnnotatedCall
+from cghflow.model.arrays import Integers
+from cghflow.model.builds import cancer_lists, load_genome
+from cghflow.model.chromosomes import UNPLACED
+from cghflow.model.findings import Finding
+from cghflow.model.fit import Fit
+from cghflow.model.genome import Genome
+from cghflow.model.sample import Sample
+
+
+def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Analysis:
+    """Without a build, calls get no bands or genes, and all else is the same."""
+    references, profile = parameters.references, sample.profile
+    placed = profile.chromosome[0] != UNPLACED
+    genome = load_genome(sample.genome, references) if sample.genome and placed else None
+    catalogue = load_catalogue(genome.name, references) if genome else None
+
+    bands = cytobands(fit.calls, genome.bands if genome else ())
+    overlaps = track_overlaps(fit.calls, parameters.tracks, genome)
+    calls = [
+        AnnotatedCall(call=call, cytoband=band, tracks=tuple(tracks))
+        for call, band, tracks in zip(fit.calls, bands, overlaps, strict=True)
+    ]
+    findings = list(track_findings(parameters.tracks))
+    versions = dict(genome.versions) if genome else {}
+    for file, name in track_names(parameters.tracks).items():
+        versions[f"track {name}"] = f"sha256 {file.sha256}"
+
+    genes = None
+    if catalogue:
+        states = probe_states(fit)
+        placement = place_genes(catalogue.genes, profile, states)
+        genes = gene_values(catalogue, placement, profile, fit, states)
+        found = genes_by_call(placement, fit.calls)
+        calls = [_with_genes(*pair, catalogue) for pair in zip(calls, found, strict=True)]
+        findings += _drivers_nearby(calls, catalogue, unknown=~placement.known)
+        lists = cancer_lists(references)
+        versions["cancer_genes"] = "; ".join(f"{each.name}: {each.version}" for each in lists)
+    elif placed:
+        findings.append(_no_genes(genome))
+
+    findings += dye_swap_findings(profile, fit.sexes, calls, genome)
+    return Analysis(
+        fit=fit,
+        calls=ranked_calls(calls, catalogue.standings if catalogue else {}),
+        genes=genes,
+        quality=assess(sample, fit, findings, parameters.qc_profile),
+        reference_versions=versions,
+    )
+
+
+def _with_genes(annotated: AnnotatedCall, rows: Integers, catalogue: Catalogue) -> AnnotatedCall:
+    if not rows.size:
+        return annotated
+    in_cancer = catalogue.symbols[rows[catalogue.in_cancer[rows]]].tolist()
+    return replace(
+        annotated,
+        genes=tuple(dict.fromkeys(catalogue.symbols[rows].tolist())),
+        cancer_genes=ranked_genes(in_cancer, annotated.call, catalogue.standings),
+    )
+
+
+def _drivers_nearby(
+    calls: Sequence[AnnotatedCall], catalogue: Catalogue, unknown: np.ndarray
+) -> Iterator[Finding]:
+    """On a sparse array, the target of an amplicon often lies just past its last probe."""
+    genes = catalogue.genes
+    rows = np.flatnonzero(unknown & catalogue.in_cancer)
+    loci = [
+        (symbol, int(genes.chromosome[row]), int(genes.start[row]), int(genes.end[row]))
+        for row, symbol in zip(rows, catalogue.symbols[rows], strict=True)
+        if catalogue.standings[symbol].leading
+    ]
+    for annotated in calls:
+        call = annotated.call
+        if call.call not in HIGH_LEVEL:
+            continue
+        nearby = (
+            symbol
+            for symbol, chromosome, start, end in loci
+            if chromosome == call.chromosome and start <= call.outer_end and end >= call.outer_start
+        )
+        if drivers := [
+            g.symbol for g in ranked_genes(nearby, call, catalogue.standings) if g.driver
+        ]:
+            yield Finding(
+                "driver_near_call",
+                "warning",
+                f"The {call.call.replace('_', ' ')} at {annotated.cytoband or call.start} may "
+                f"include {', '.join(drivers)}: no probe shows where it ends there.",
+            )
+
+
+def _no_genes(genome: Genome | None) -> Finding:
+    if genome is None:
+        return Finding(
+            "no_build",
+            "warning",
+            "The genome build is not stated, so calls have no bands or genes. Give the build of "
+            "the positions with --genome, such as --genome hg19.",
+        )
+    return Finding(
+        "no_genes",
+        "warning",
+        f"There is no gene table for {genome.name}, so calls have no genes. Install one with "
+        f"`cghflow reference add {genome.name} --download`, or with --genes FILE.",
+    )
