@@ -99,7 +99,7 @@ def is_significant(
             hits += 1
             error = math.sqrt(squares) / total
             distance = abs(math.log(total / (draw * level)))
-            if hits >= 8 and (error < _PRECISE or distance > _CLEAR * error):
+            if hits >= 20 and (error < _PRECISE or distance > _CLEAR * error):
                 return total <= level * draw
     return total <= level * draws
 
@@ -119,7 +119,7 @@ def _binned(log2: Floats) -> tuple[Floats, Integers, Floats]:
     mean /= size
     for i in range(size):
         deviation += abs(log2[i] - mean)
-    scale = min(10 * size / deviation, _MOST_BINS / (most - least))
+    scale = min(16 * size / deviation, _MOST_BINS / (most - least))
     places = np.zeros(int((most - least) * scale) + 1, dtype=np.int64)
     for i in range(size):
         places[int((log2[i] - least) * scale)] += 1
@@ -156,7 +156,7 @@ def _tilts(
     for sign in range(2):
         group, inward = (0, 1) if sign else (bins - 1, -1)
         used = covered = 0
-        reach = slope = offset = log_norm = 0.0
+        reach = slope = offset = log_norm = own = 0.0
         for k in range(1, limits.size):
             if used == edges[group + 1] - edges[group]:
                 group, used = group + inward, 0
@@ -164,18 +164,21 @@ def _tilts(
             reach += tops[sign, group]
             if k < shortest or reach < limits[k]:
                 continue
-            if k > covered:
+            # A tilt also serves the next few lengths, for as long as it bounds them about as well.
+            log_chance = log_norm - slope * limits[k] - k * offset - log_subsets[k]
+            if k > covered or log_chance > own + 0.7:
                 slope, offset, log_norm = _saddle(edges, tops[sign], k, limits[k])
+                own = log_chance = log_norm - slope * limits[k] - k * offset - log_subsets[k]
                 covered = k + int(math.sqrt(k - 2))
                 tilts[count, _SIGN], tilts[count, _SLOPE] = sign, slope
                 tilts[count, _OFFSET], tilts[count, _LOG_NORM] = offset, log_norm
                 tilts[count, _SHARE] = 0.0
                 count += 1
-            chance = math.exp(min(0.0, log_norm - slope * limits[k] - k * offset - log_subsets[k]))
+            chance = math.exp(log_chance)
             bound += chance
-            # Long arcs come in larger clumps, so they add less than their bound suggests.
-            tilts[count - 1, _SHARE] += chance / k
-            shares += chance / k
+            # Long arcs have looser bounds and come in larger clumps, so they deserve fewer draws.
+            tilts[count - 1, _SHARE] += chance / k**1.5
+            shares += chance / k**1.5
     for tilt in range(count):
         tilts[tilt, _SHARE] /= shares
     return tilts[:count], bound
