@@ -1,0 +1,53 @@
+"""report.html of one sample."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from cghflow.model.analysis import Analysis
+from cghflow.model.genome import Genome
+from cghflow.model.sample import Sample
+from cghflow.reporting.page.payload import fit_payload, genes_payload, sample_payload
+from cghflow.reporting.page.render import render
+from cghflow.reporting.summary import to_json
+
+
+class ReportPages:
+    """The pages of one sample's methods, which pack their long columns only once."""
+
+    def __init__(self, sample: Sample, analyses: Sequence[Analysis], genome: Genome | None) -> None:
+        self._shared = sample_payload(sample, genome) | {
+            "genes": genes_payload(analyses[0], genome)
+        }
+        self._fits = {each.fit.method: fit_payload(each.fit) for each in analyses}
+        self._genome = genome
+
+    def page(self, analysis: Analysis, document: dict[str, Any]) -> bytes:
+        """`document` is the content of the result.json beside the page."""
+        data = self._shared | {
+            "methods": [self._fits[method] for method in document["methods"]],
+            "calls": [
+                record | {"first": annotated.call.first_probe}
+                for record, annotated in zip(document["calls"], analysis.calls, strict=True)
+            ],
+            "consensus": document["consensus"],
+        }
+        provenance = document["provenance"]
+        return render(
+            "report.html",
+            result=document,
+            summary=document["summary"],
+            provenance=provenance,
+            parameters=_as_text(provenance["parameters"]),
+            method_parameters=_as_text(provenance["method_parameters"]),
+            assembly=self._genome and self._genome.assembly,
+            data=data,
+        )
+
+
+def _as_text(parameters: dict[str, Any]) -> dict[str, str]:
+    """Exact values, without those that are not set."""
+    return {
+        name: value if isinstance(value, str) else to_json(value).decode()
+        for name, value in sorted(parameters.items())
+        if value not in (None, [], (), {})
+    }

@@ -1,0 +1,79 @@
+// The probes. None is left out at any zoom: crowded ones are summed per pixel.
+
+const MOST_DOTS = 5000;
+const NARROW_CALL_PIXELS = 4;
+
+function drawProbes(frame, method, view) {
+  const [first, stop] = probes.between(view.from, view.to);
+  const count = stop - first;
+  if (count > MOST_DOTS) drawCloud(frame, method, first, stop);
+  else drawDots(frame, method, first, stop, count > 1200 ? 1.4 : count > 200 ? 2 : 3, 0.65);
+  drawOffScale(frame, method, first, stop);
+  // A focal call would otherwise be a few faint pixels.
+  for (const span of method.spans) {
+    const narrow = frame.px(span.to) - frame.px(span.from) < NARROW_CALL_PIXELS;
+    if (narrow) drawDots(frame, method, Math.max(span.first, first), Math.min(span.stop, stop), 1.4, 0.9);
+  }
+}
+
+function drawDots({ context, px, py, low, high }, method, first, stop, radius, opacity) {
+  context.globalAlpha = opacity;
+  for (let i = first; i < stop; i++) {
+    if (probes.log2[i] < low || probes.log2[i] > high) continue;
+    context.fillStyle = colours[KINDS[method.kinds[i]]];
+    context.beginPath();
+    context.arc(px(probes.x[i]), py(probes.log2[i]), radius, 0, 2 * Math.PI);
+    context.fill();
+  }
+  context.globalAlpha = 1;
+}
+
+function drawCloud(frame, method, first, stop) {
+  const { context, ratio, left, top, px, py } = frame;
+  const [columns, rows] = [Math.ceil(frame.width * ratio), Math.ceil(frame.height * ratio)];
+  const perPixel = (stop - first) / frame.width;
+  const dot = Math.max(1, Math.round(ratio * (perPixel > 120 ? 1 : 2)));
+  const counts = new Uint32Array(columns * rows);
+  const kinds = new Uint8Array(columns * rows);
+  for (let i = first; i < stop; i++) {
+    const row = Math.round((py(probes.log2[i]) - top) * ratio - dot / 2);
+    if (row < 0 || row > rows - dot) continue;
+    const column = clamp(Math.round((px(probes.x[i]) - left) * ratio - dot / 2), 0, columns - dot);
+    for (let down = 0; down < dot; down++) {
+      for (let at = (row + down) * columns + column, end = at + dot; at < end; at++) {
+        counts[at]++;
+        if (method.kinds[i] > kinds[at]) kinds[at] = method.kinds[i];
+      }
+    }
+  }
+  const image = new ImageData(columns, rows);
+  const tints = KINDS.map((kind) => rgb(colours[kind]));
+  const crowd = Math.max(2, (perPixel * (dot / ratio) ** 2) / 25);
+  for (let at = 0; at < counts.length; at++) {
+    if (!counts[at]) continue;
+    const tint = tints[kinds[at]];
+    for (let channel = 0; channel < 3; channel++) image.data[4 * at + channel] = tint[channel];
+    image.data[4 * at + 3] = 60 + (150 * counts[at]) / (counts[at] + crowd);
+  }
+  context.drawImage(canvasOf(image), left, top, columns / ratio, rows / ratio);
+}
+
+function drawOffScale({ context, px, low, high, top, bottom }, method, first, stop) {
+  const drawn = new Set();
+  for (let i = first; i < stop; i++) {
+    const above = probes.log2[i] > high;
+    if (!above && probes.log2[i] >= low) continue;
+    const x = px(probes.x[i]);
+    const key = (Math.round(x / 2) * KINDS.length + method.kinds[i]) * 2 + above;
+    if (drawn.has(key)) continue;
+    drawn.add(key);
+    const [tip, base] = above ? [top, top + 4] : [bottom, bottom - 4];
+    Object.assign(context, { fillStyle: colours[KINDS[method.kinds[i]]], globalAlpha: 0.55 });
+    context.beginPath();
+    context.moveTo(x, tip);
+    context.lineTo(x - 2.5, base);
+    context.lineTo(x + 2.5, base);
+    context.fill();
+  }
+  context.globalAlpha = 1;
+}

@@ -1,0 +1,139 @@
+"""result.json: a flat summary for a LIMS, then QC, warnings, calls and provenance."""
+
+import platform
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any, get_args
+
+import msgspec
+import numpy as np
+
+from cghflow.model.analysis import Analysis
+from cghflow.model.files import InputFile
+from cghflow.model.fit import CallKind
+from cghflow.model.raw import Source
+from cghflow.model.record import Record
+from cghflow.model.sample import Sample
+from cghflow.reporting.tables import call_records
+from cghflow.reporting.tsv import DECIMALS
+
+FORMAT_VERSION = 1
+NOTICE = "cghflow is research software, not a validated diagnostic device."
+
+_TOP_DRIVERS = 10
+_LIBRARIES = ("cghflow", "numpy", "scipy", "numba", "pyarrow", "pywavelets")
+
+
+def result_document(
+    sample: Sample,
+    analyses: Sequence[Analysis],
+    record: Record,
+    consensus: list[dict[str, Any]] | None,
+) -> dict[str, Any]:
+    """Of the first analysis; the others are only named."""
+    analysis = analyses[0]
+    fit, quality = analysis.fit, analysis.quality
+    inputs = dict.fromkeys(file for source in sample.sources for file in source.files)
+    return {
+        "format_version": FORMAT_VERSION,
+        "notice": NOTICE,
+        "summary": _summary(sample, analysis, record),
+        "qc": {"verdict": quality.verdict, "profile": quality.profile, "metrics": quality.metrics},
+        "warnings": [finding for finding in quality.findings if finding.severity != "note"],
+        "notes": [finding for finding in quality.findings if finding.severity == "note"],
+        "dropped_probes": _dropped(sample),
+        "sources": sample.sources,
+        "normalization": [_without(each, "trace", "slide") for each in sample.normalizations],
+        "centring": sample.centring and _without(sample.centring, "density_x", "density_y"),
+        "statistics": fit.statistics,
+        "calls": call_records(analysis.calls),
+        "methods": [each.fit.method for each in analyses],
+        "consensus": consensus,
+        "sheet_columns": record.sheet_columns,
+        "provenance": {
+            "run_id": record.run_id,
+            "created": record.created,
+            "inputs": list(inputs),
+            "source_sample": sample.name,
+            "parameters": record.parameters,
+            "method_parameters": fit.parameters,
+            "versions": _versions(),
+            "reference_versions": analysis.reference_versions,
+        },
+    }
+
+
+def to_json(value: object) -> bytes:
+    """Strict JSON: NaN and infinity become null."""
+
+    def plain(item: object) -> object:
+        if isinstance(item, InputFile):
+            return {"name": item.name, "sha256": item.sha256}
+        if isinstance(item, np.generic | np.ndarray):
+            return item.tolist()
+        raise TypeError(f"cannot write a {type(item).__name__} as JSON")
+
+    return msgspec.json.encode(value, enc_hook=plain)
+
+
+def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, Any]:
+    """Scalars only, and every key always present."""
+    fit = analysis.fit
+    metrics = {metric.name: metric.value for metric in analysis.quality.metrics}
+    kinds = Counter(call.call for call in fit.calls)
+    drivers = dict.fromkeys(
+        gene.symbol for call in analysis.calls for gene in call.cancer_genes if gene.driver
+    )
+    probes = sample.profile.log2.size
+    return {
+        "sample": record.sample,
+        "run_id": record.run_id,
+        "qc_verdict": analysis.quality.verdict,
+        "method": fit.method,
+        "genome": sample.genome,
+        "genome_source": sample.genome_source,
+        **{
+            field: _of_sources(sample.sources, field)
+            for field in ("barcode", "design", "test_dye", "test_dye_source", "vendor_verdict")
+        },
+        "probes": probes,
+        "probes_dropped": sum(_dropped(sample).values()),
+        "dlrs": _rounded(metrics.get("dlrs")),
+        "waviness": _rounded(fit.waviness),
+        "baseline_offset": sample.centring and _rounded(sample.centring.offset),
+        "sex": fit.sexes.sample,
+        "sex_source": fit.sexes.sample_source,
+        "reference_sex": fit.sexes.reference,
+        "reference_sex_source": fit.sexes.reference_source,
+        "segments": fit.segments.mean.size,
+        "calls": len(fit.calls),
+        **{f"calls_{kind}": kinds[kind] for kind in get_args(CallKind)},
+        "altered_fraction": _rounded(sum(call.probes for call in fit.calls) / max(probes, 1)),
+        "top_driver_genes": ",".join(list(drivers)[:_TOP_DRIVERS]),
+        "warnings": sum(finding.severity != "note" for finding in analysis.quality.findings),
+    }
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(float(value), DECIMALS) + 0.0
+
+
+def _of_sources(sources: Sequence[Source], field: str) -> str | None:
+    """Comma-separated where dye-swap replicates differ."""
+    values = dict.fromkeys(getattr(source, field) for source in sources)
+    return ",".join(filter(None, values)) or None
+
+
+def _dropped(sample: Sample) -> dict[str, int]:
+    return dict(sum((Counter(source.dropped) for source in sample.sources), Counter()))
+
+
+def _without(value: msgspec.Struct, *fields: str) -> dict[str, Any]:
+    return {key: item for key, item in msgspec.structs.asdict(value).items() if key not in fields}
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}

@@ -1,0 +1,95 @@
+"""Tab-separated tables in which users' text stays text, in a spreadsheet too."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cghflow.model.arrays import Codes, Floats, Integers, Strings
+from cghflow.model.chromosomes import NAMES
+
+DECIMALS = 4
+
+# Written so that Python and Arrow's RE2 read them alike.
+_BREAKS = "[\x01-\x1f\x85\u2028\u2029\\x00]"
+_FORMULA = "^ *[-=+@\uff0d\uff1d\uff0b\uff20]"
+_UNSAFE = f'{_BREAKS}|{_FORMULA}|"'
+
+
+def text_cell(text: str) -> str:
+    """Tabs and line breaks become spaces, a formula gets a leading `'`, and quotes are quoted."""
+    text = re.sub(_BREAKS, " ", text)
+    if re.match(_FORMULA, text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if '"' in text else text
+
+
+def cell(value: object) -> str:
+    """None and NaN are empty. A float keeps six significant digits."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value + 0.0:.6g}"
+    return text_cell(value) if isinstance(value, str) else str(value)
+
+
+def rows_tsv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    return "".join("\t".join(map(cell, row)) + "\n" for row in (header, *rows)).encode()
+
+
+def columns_tsv(columns: Mapping[str, Strings]) -> bytes:
+    """For long tables. The columns come from the `*_column` functions."""
+    header = rows_tsv(list(columns), [])
+    *leading, last = columns.values()
+    if len(last) == 0:
+        return header
+    tab, newline, nothing = _strings(["\t", "\n", ""])
+    lines = pc.binary_join_element_wise(
+        *leading, pc.binary_join_element_wise(last, nothing, newline), tab
+    )
+    _, offsets, text = lines.buffers()
+    return header + memoryview(text)[: np.frombuffer(offsets, np.int32)[len(lines)]]
+
+
+def text_column(values: Strings) -> Strings:
+    values = values.cast(pa.string())
+    if values.null_count or pc.any(pc.match_substring_regex(values, _UNSAFE)).as_py():
+        return _strings([cell(value) for value in values.to_pylist()])
+    return values
+
+
+def integer_column(values: Integers | Codes) -> Strings:
+    return _numbers(values).cast(pa.string())
+
+
+def log2_column(values: Floats) -> Strings:
+    # Formatting only the distinct values is three times as fast at 244K.
+    distinct, index = np.unique(np.round(values, DECIMALS) + 0.0, return_inverse=True)
+    labels = ["" if math.isnan(value) else f"{value:.{DECIMALS}f}" for value in distinct.tolist()]
+    return label_column(index, labels)
+
+
+def chromosome_column(codes: Codes) -> Strings:
+    return label_column(codes, NAMES)
+
+
+def label_column(index: Integers | Codes, labels: Sequence[str]) -> Strings:
+    return _strings(labels).take(_numbers(index))
+
+
+# These two build on buffers because `pa.array` imports pandas, which takes 0.4 s.
+def _numbers(values: Integers | Codes) -> pa.Array:
+    buffer = pa.py_buffer(np.ascontiguousarray(values, np.int64))
+    return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
+
+
+def _strings(values: Sequence[str]) -> Strings:
+    encoded = [value.encode() for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
