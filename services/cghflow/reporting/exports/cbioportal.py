@@ -65,7 +65,7 @@ class CbioportalStudy(Study):
                 stable_id="cna",
                 show_profile_in_analysis_tab="true",
                 profile_name="Copy-number calls from array CGH",
-                profile_description="-2 deep deletion, -1 loss, 0 neutral, 1 gain, 2 amplification.",
+                profile_description="-2 deep deletion, -1 loss, 0 none, 1 gain, 2 amplification.",
                 data_filename="data_cna.txt",
             ),
             "case_lists/cases_cna.txt": self._meta(
@@ -91,8 +91,8 @@ class CbioportalStudy(Study):
         labels = np.array(list(_VALUES.values()), dtype=object)
         lines = (
             "\t".join((tsv.text_cell(symbol), str(entrez.get(symbol) or ""), *labels[row])) + "\n"
-            for symbol, row, covered in zip(self._rows, ranks, ranks.any(axis=1), strict=True)
-            if covered
+            for symbol, row in zip(self._rows, ranks, strict=True)
+            if row.any()
         )
         header = tsv.rows_tsv(("Hugo_Symbol", "Entrez_Gene_Id", *self._columns), [])
         return header + "".join(lines).encode()
