@@ -127,4 +127,7 @@ def _mirrored_arms(profile: Profile, calls: Sequence[Call], genome: Genome) -> I
     usual = usually_gained.count(1) + usually_lost.count(-1)
     # Both ways, since a genome that only gains or only loses chromosomes is no mirror image.
     if min(lost, gained) >= 2 and lost + gained - 2 * usual >= _ARM_MARGIN:
-        yield f"{lost} arms that tumours tend to gain are lost, and {gained} that they tend to lose are gained"
+        yield (
+            f"{lost} arms that tumours tend to gain are lost, "
+            f"and {gained} that they tend to lose are gained"
+        )

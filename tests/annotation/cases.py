@@ -1,0 +1,85 @@
+"""Samples with exact, known fits, so that annotation is tested apart from segmentation."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from cghflow.annotation.parameters import AnnotationParameters
+from cghflow.annotation.stage import annotate
+from cghflow.model.builds import load_genome
+from cghflow.model.files import InputFile
+from cghflow.model.fit import Call, Fit, Segments
+from cghflow.model.profile import Profile
+from cghflow.model.sample import Sample
+from cghflow.numerics.tables.cells import as_strings
+
+MB = 1_000_000
+END = 300 * MB
+
+
+def grid(spacing=100_000, chromosomes=range(1, 25)):
+    """Evenly spaced probes on hg19, as (chromosome, position)."""
+    lengths = load_genome("hg19").lengths
+    positions = {code: np.arange(spacing // 2, lengths[code], spacing) for code in chromosomes}
+    codes = np.repeat(list(positions), [each.size for each in positions.values()])
+    return codes.astype(np.int32), np.concatenate(list(positions.values()))
+
+
+def case(events=(), probes=None, *, genome="hg19", noise=0.1, seed=0):
+    """A sample and its true fit. An event is (chromosome, start, end, log2)."""
+    chromosome, position = probes or grid()
+    level = np.zeros(position.size)
+    for code, start, end, log2 in events:
+        first, stop = np.searchsorted(chromosome, np.int32([code, code + 1]))
+        begin, finish = first + np.searchsorted(position[first:stop], [start, end + 1])
+        level[begin:finish] = log2
+    changes = np.flatnonzero((np.diff(level) != 0) | (np.diff(chromosome) != 0)) + 1
+    bounds = np.concatenate(([0], changes, [level.size]))
+    calls = tuple(
+        _call(chromosome, position, first, stop, level[first])
+        for first, stop in pairwise(bounds.tolist())
+        if level[first]
+    )
+    log2 = level + np.random.default_rng(seed).normal(0, noise, level.size)
+    sample = Sample(
+        name="case",
+        genome=genome,
+        probe=as_strings([""] * level.size),
+        profile=Profile(chromosome, position, log2),
+    )
+    segments = Segments(bounds, level[bounds[:-1]])
+    return sample, Fit(method="truth", fitted=level, segments=segments, calls=calls)
+
+
+def _call(chromosome, position, first, stop, log2):
+    kinds = ("gain", "amplification") if log2 > 0 else ("loss", "deep_deletion")
+    start, end = int(position[first]), int(position[stop - 1])
+    opens = first == 0 or chromosome[first - 1] != chromosome[first]
+    closes = stop == position.size or chromosome[stop] != chromosome[first]
+    return Call(
+        chromosome=int(chromosome[first]),
+        start=start,
+        end=end,
+        outer_start=1 if opens else int(position[first - 1]) + 1,
+        outer_end=END if closes else int(position[stop]) - 1,
+        first_probe=first,
+        probes=stop - first,
+        call=kinds[bool(abs(log2) > 1.3)],
+        log2=float(log2),
+        q_value=0.0,
+        copy_number=2 * 2 ** float(log2),
+        extent="focal" if end - start < 20 * MB else "arm",
+    )
+
+
+def analyse(sample, fit, **parameters):
+    return annotate(sample, fit, AnnotationParameters(**parameters))
+
+
+def saved(folder, name, text, encoding="utf-8"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return InputFile.at(folder / name)
+
+
+def codes(analysis):
+    return [finding.code for finding in analysis.quality.findings]

@@ -1,0 +1,36 @@
+"""CPU time of annotation with hg19's genes: python -m tests.benchmarks.annotation"""
+
+import statistics
+import time
+
+import numpy as np
+
+from cghflow.model.builds import load_genome
+from tests.annotation.cases import analyse, case, grid
+
+
+def milliseconds(work, *arguments):
+    began = time.process_time()
+    work(*arguments)
+    return 1000 * (time.process_time() - began)
+
+
+def main():
+    random = np.random.default_rng()
+    print(f"Loading hg19 takes {milliseconds(load_genome, 'hg19'):.0f} ms.\n")
+    print("| Probes | Calls | First ms | Median ms |\n|---:|---:|---:|---:|")
+    for spacing, count in ((12_700, 40), (12_700, 3000), (1550, 40), (1550, 3000)):
+        chromosome, position = grid(spacing)
+        widths = np.exp(random.uniform(np.log(5e4), np.log(4e9 / count), count))
+        events = [
+            (chromosome[at], position[at], position[at] + width, random.normal(0, 0.8))
+            for at, width in zip(random.integers(position.size, size=count), widths, strict=True)
+        ]
+        sample, fit = case(events, (chromosome, position))
+        times = [milliseconds(analyse, sample, fit) for _ in range(7)]
+        row = f"{position.size:,} | {len(fit.calls):,} | {times[0]:.0f}"
+        print(f"| {row} | {statistics.median(times[1:]):.0f} |")
+
+
+if __name__ == "__main__":
+    main()
