@@ -133,10 +133,10 @@ def _window_variances(residuals: Floats, bounds: Integers) -> tuple[Floats, Floa
         first = bounds[:-1] - stride * (np.cumsum(places) - places)
         start = np.repeat(first, places) + stride * np.arange(total)
         squares = (sums[start + 2 * window] - 2 * sums[start + window] + sums[start]) ** 2
-        # Capped at 3 sd, as steps too weak to have been found are still among them.
+        # Capped at 2 sd, as steps too weak to have been found are still among them.
         variance = squares.mean()
-        for _ in range(3):
-            variance = np.minimum(squares, 9 * variance).mean() / 0.995
+        for _ in range(5):
+            variance = np.minimum(squares, 4 * variance).mean() / 0.9205
         rows.append((window, variance / window**2, independent))
     windows, variances, counts = np.array(rows).reshape(-1, 3).T
     return windows, variances, counts

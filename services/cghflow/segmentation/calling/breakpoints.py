@@ -15,7 +15,7 @@ _PULL = 3.0  # in sd: a probe further from its level pulls no harder
 def survey(profile: Profile, curve: Floats | None = None) -> tuple[Integers, Noise]:
     """The clear steps of a smoother's curve, or of the probes themselves, and the noise between.
 
-    Each needs the other, so it starts from moderate waves and alternates.
+    Each needs the other, so the noise is measured between the steps that moderate waves would leave.
     """
     log2, ends = profile.log2, profile.bounds()
     sd = probe_sd(log2)
@@ -24,10 +24,8 @@ def survey(profile: Profile, curve: Floats | None = None) -> tuple[Integers, Noi
     _mark_steps(_running_sum(log2 if curve is None else curve), ends, sd, marks)
     candidates = np.flatnonzero(marks)
     means = levels(log2, candidates, sd)
-    noise = Noise(sd, (Wave((0.25 * sd) ** 2, 64.0),))
-    for _ in range(2 if curve is None else 1):
-        bounds, merged = merge_unsupported(candidates, means, ends, noise, SUPPORTED)
-        noise = measure_noise(log2, bounds, merged, sd)
+    assumed = Noise(sd, (Wave((0.25 * sd) ** 2, 64.0),))
+    noise = measure_noise(log2, *merge_unsupported(candidates, means, ends, assumed, SUPPORTED), sd)
     bounds, merged = merge_unsupported(candidates, means, ends, noise, SUPPORTED)
     _relocate(log2, bounds, merged, np.isin(bounds, ends), sd)
     return bounds, noise

@@ -26,21 +26,12 @@ from cghflow.segmentation.methods.strata_chain import (
     wave_estimate,
     wave_filter,
 )
+from cghflow.segmentation.methods.strata_faint import with_faint_changes
 
 _EXTREME = 10.0  # log2; no true level lies beyond
-T = dict(
-    rate=1.0,
-    back=3.0,
-    z=2.5,
-    zero=0.5,
-    learn=1.0,
-    mix=0.03,
-    fb=1.0,
-    width=0.6,
-    prior_n=1.0,
-    grid=3.0,
-    tail=0.03,
-)
+# The chain has weighed each step already; this removes those between neighbouring grid levels.
+_LEAST_Z = 2.5
+_BACK_TO_ZERO = 0.5  # the share of jumps that land on 0
 
 
 class Parameters(MethodParameters):
@@ -63,19 +54,21 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
         return span.start + best_path(log2[span], gaps[span], chain, waves, sd)
 
     bounds = np.concatenate((*over_chromosomes(path, ends), ends[-1:]))
-    bounds, means = merge_unsupported(bounds, levels(log2, bounds, noise.sd), ends, noise, T["z"])
+    bounds, means = merge_unsupported(bounds, levels(log2, bounds, noise.sd), ends, noise, _LEAST_Z)
     chain = _learn_chain(log2, bounds, ends, noise)
     steps = np.repeat(means, np.diff(bounds))
 
     def curve(span: slice) -> tuple[Floats, Floats]:
         flat = log2[span] - wave_estimate(log2[span] - steps[span], waves)
-        mean, jump = posterior(flat, gaps[span] * T["fb"], chain, noise.sd * scatter[span.start])
-        return mean, jump
+        mean, jump = posterior(flat, gaps[span], chain, noise.sd * scatter[span.start])
+        first, last = np.searchsorted(bounds, (span.start, span.stop))
+        mean = _on_levels(mean, bounds[first : last + 1] - span.start, means[first:last], noise)
+        return with_faint_changes(mean, log2[span], noise.sd, log2.size), jump
 
     fitted, jumps = map(np.concatenate, zip(*over_chromosomes(curve, ends), strict=True))
     bounds = _median_breakpoints(bounds, means, ends, jumps, noise.sd)
     means = reported_means(profile.log2, bounds, noise.sd)
-    return Estimate(fitted=_on_levels(fitted, log2, bounds, noise), bounds=bounds, means=means)
+    return Estimate(fitted=fitted, bounds=bounds, means=means)
 
 
 def _without_lone_outliers(log2: Floats, sd: float) -> Floats:
@@ -115,7 +108,7 @@ def _level_grid(sd: float) -> Floats:
     """A third of the noise apart near 0, and ever wider, as far levels are also noisier."""
     side = [0.0]
     while (level := side[-1]) < _EXTREME:
-        side.append(level + max(sd / T["grid"], 0.1 * level) + 0.15 * max(level - 1, 0))
+        side.append(level + max(sd / 3, 0.1 * level) + 0.15 * max(level - 1, 0))
     return np.array([-level for level in side[:0:-1]] + side)
 
 
@@ -127,19 +120,21 @@ def _learn_chain(log2: Floats, bounds: Integers, ends: Integers, noise: Noise) -
     means = levels(log2, bounds, noise.sd)
     error = np.sqrt(noise.mean_variance(np.diff(bounds)))
     changed = np.abs(means) > 3 * error
-    reach = max(T["width"], 2 * noise.sd)
+    reach = max(0.6, 2 * noise.sd)
     anywhere = width * np.abs(grid) / (np.abs(grid) + noise.sd) / (1 + (grid / reach) ** 2) ** 1.5
     blur = np.hypot(error[changed, None], width / 2)
     shown = width / blur * np.exp(-0.5 * ((grid - means[changed, None]) / blur) ** 2)
     shown /= shown.sum(axis=1, keepdims=True) + 1e-300
     # A lone aberration must not vouch for itself.
-    trust = T["learn"] * 0.85 * changed.sum() ** 2 / (changed.sum() ** 2 + 50)
+    trust = 0.85 * changed.sum() ** 2 / (changed.sum() ** 2 + 50)
     target = (1 - trust) * anywhere / anywhere.sum() + trust * shown.sum(0) / max(changed.sum(), 1)
     target /= target.sum()
 
-    rate = max((bounds.size - ends.size + T["prior_n"]) / (log2.size + 50), 1e-4) * T["rate"]
-    leave = np.where(zero, rate, T["back"] * rate) + 0.05 * np.clip(np.abs(grid) - 1, 0, 1)
-    prior = T["zero"] * zero + (1 - T["zero"]) * target
+    # More than the count shows: one path stands for all that place its jumps slightly otherwise.
+    rate = max((bounds.size - ends.size + 1) / (log2.size + 50), 1e-4) * 2.5
+    # Changes are shorter than what lies between them, and far levels are the shortest.
+    leave = np.where(zero, rate, 5 * rate) + 0.05 * np.clip(np.abs(grid) - 1, 0, 1)
+    prior = _BACK_TO_ZERO * zero + (1 - _BACK_TO_ZERO) * target
     start = prior / leave
     used = (grid + 2 * width > min(log2.min(), 0)) & (grid - 2 * width < max(log2.max(), 0))
     return Chain(
@@ -148,7 +143,7 @@ def _learn_chain(log2: Floats, bounds: Integers, ends: Integers, noise: Noise) -
         start=start[used] / start.sum(),
         leave=np.minimum(leave, 0.25)[used],
         spread=np.hypot(width / 3, 0.15 * np.maximum(np.abs(grid) - 1, 0))[used],
-        tail=float(np.clip((noise.share_beyond(3.5) - 0.002) / 0.045, T["tail"], 0.6)),
+        tail=float(np.clip((noise.share_beyond(3.5) - 0.002) / 0.045, 0.03, 0.6)),
     )
 
 
@@ -168,10 +163,9 @@ def _median_breakpoints(
     return moved
 
 
-def _on_levels(fitted: Floats, log2: Floats, bounds: Integers, noise: Noise) -> Floats:
+def _on_levels(fitted: Floats, bounds: Integers, means: Floats, noise: Noise) -> Floats:
     """Shift each clearly changed segment off the grid, onto its own level."""
     sizes = np.diff(bounds)
-    means = levels(log2, bounds, noise.sd)
     clear = means**4 / (means**4 + (16 * noise.mean_variance(sizes)) ** 2)
     shift = clear * (means - np.add.reduceat(fitted, bounds[:-1]) / sizes)
     return fitted + np.repeat(shift, sizes)
