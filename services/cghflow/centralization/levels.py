@@ -18,6 +18,7 @@ _STEP = 0.01
 _REACH = 4.0
 _DISTINCT = 0.12
 """Peaks that are closer are one level, split by waves."""
+_SETTLING = 0.1
 
 
 class Levels(NamedTuple):
@@ -60,12 +61,13 @@ def find_levels(profile: Profile) -> Levels:
 
     tops: list[float] = []
     for top in sorted(peaks(density), key=lambda top: -density[top]):
-        if density[top] > 0 and all(abs(x[top] - other) > _DISTINCT for other in tops):
-            tops.append(x[top])
-    centres = np.sort(tops)
-    member = np.searchsorted((centres[1:] + centres[:-1]) / 2, means)
-    share = np.bincount(member, length, centres.size)
-    height = np.array([_settle(centre, means, length) for centre in centres])
+        if density[top] > 1e-4 * density.max():
+            level = _settle(x[top], means, length)
+            if all(abs(level - other) > _DISTINCT for other in tops):
+                tops.append(level)
+    height = np.sort(tops)
+    member = np.searchsorted((height[1:] + height[:-1]) / 2, means)
+    share = np.bincount(member, length, height.size)
 
     shown = np.flatnonzero(density > 1e-3 * density.max())
     x, density = (values[shown[0] : shown[-1] + 1].copy() for values in (x, density))
@@ -80,6 +82,6 @@ def find_levels(profile: Profile) -> Levels:
 def _settle(level: float, means: Floats, length: Floats) -> float:
     """Move to the middle of the segments nearby, with a weight that ends short of other levels."""
     for _ in range(8):
-        weight = length * np.maximum(1 - ((means - level) / _DISTINCT) ** 2, 0) ** 2 + 1e-300
-        level = float(np.average(means, weights=weight))
+        weight = length * np.maximum(1 - ((means - level) / _SETTLING) ** 2, 0) ** 2
+        level = float(np.sum(weight * means) / weight.sum())
     return level

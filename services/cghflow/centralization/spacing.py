@@ -15,7 +15,7 @@ _RESPONSES = np.linspace(0.2, 1.0, 81)[:, None]
 # Losses are rarer than gains, no cell lives without a large part of its genome, and nothing lies
 # below zero copies. With two levels only, the lower is the baseline from 38% of the genome up.
 _COPIES = np.array([-1.0, 0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 8.0])
-_COST = np.array([9.0, 5.0, 1.4, 0.0, 0.6, 1.5, 2.2, 3.0])
+_COST = np.array([14.0, 10.0, 1.4, 0.0, 0.6, 1.5, 2.2, 3.0])
 _SUBCLONE_COST = 1.5
 """The most that a level pays for lying between whole copy numbers."""
 _SKIPPED_STEP_COST = 2.0
@@ -32,7 +32,7 @@ class Choice(NamedTuple):
     rivals: list[int]
     """Other plausible levels, the best first."""
     close: bool
-    """A rival is nearly as good."""
+    """A rival is nearly as good, or nearly as common."""
 
 
 def choose_level(height: Floats, share: Floats) -> Choice:
@@ -50,7 +50,8 @@ def choose_level(height: Floats, share: Floats) -> Choice:
         return bool(excess < _CLOSE / 2 or (large and excess < margin))
 
     rivals = [level for level in others if plausible(level)]
-    return Choice(best, rivals, bool(rivals) and cost[rivals[0]] - cost[best] < _CLOSE)
+    close = (cost[r] - cost[best] < _CLOSE or share[r] > 0.75 * share[best] for r in rivals)
+    return Choice(best, rivals, any(close))
 
 
 def _cost(log2: Floats, share: Floats) -> float:

@@ -54,10 +54,10 @@ class Bias:
     def at(self, brightness: Floats) -> Floats:
         last = self.values.size - 1
         place = (brightness - self.low) * (last / (self.high - self.low))
-        cell = np.clip(place, 0, last - 1).astype(np.int64)
-        place -= cell
-        place *= np.diff(self.values)[cell]
-        place += self.values[cell]
+        rises = np.diff(self.values)
+        cell = place.astype(np.int64)
+        place *= rises.take(cell, mode="clip")
+        place += (self.values[:-1] - rises * np.arange(last)).take(cell, mode="clip")
         return place
 
     def correct(self, mean: Floats, ratio: Floats) -> Floats:

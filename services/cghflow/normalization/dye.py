@@ -7,6 +7,7 @@ import numpy as np
 from cghflow.model.arrays import Floats
 from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.findings import Finding
+from cghflow.model.fit import Segments
 from cghflow.model.normalization import RidgeTrace
 from cghflow.normalization.bias import Bias
 from cghflow.normalization.curves import fit_curve
@@ -16,13 +17,15 @@ from cghflow.normalization.parameters import Method, RidgeMedian
 from cghflow.normalization.refinement import refine
 from cghflow.normalization.ridge import Ridge, trace_ridge
 from cghflow.numerics.density import gaussian_blur, plane_counts
-from cghflow.numerics.medians import moving_median
+from cghflow.numerics.medians import moving_median, quantiles
 from cghflow.numerics.spread import derivative_spread, mad
 
 _PROBES_FOR_RIDGE = 1000
 _PROBES_FOR_CURVE = 100
 _SURVEY_SPOTS = 30_000
 _RIDGE_SPOTS = 330_000
+_REFINING_SPOTS = (40_000, 130_000)
+"""Per round. More would cost time and change the curve by less than 0.002."""
 _MEDIAN_WIDTH = 3
 _NARROW_RANGE = 3.0
 """Log2 units that hold nine tenths of the probes."""
@@ -34,6 +37,8 @@ class DyeFit:
     method: Method
     bias: Bias
     ridge: Ridge | None = None
+    segments: Segments | None = None
+    """Of the corrected ratios, near enough, if they were needed."""
     steps: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
 
@@ -53,9 +58,9 @@ def fit_dye_bias(
     few = f"The array has only {layout.probes:,} probes, too few to trace a ridge."
     if layout.probes < _PROBES_FOR_CURVE:
         return _fall_back(median, "few_probes", few)
-    noise = derivative_spread(layout.merge(ratio)[:_RIDGE_SPOTS])
+    noise = derivative_spread(layout.merge(ratio)[: 2 * _SURVEY_SPOTS])
     # With so little range, a slope would come from the channels' unequal noise, not from the dyes.
-    if mad((mean - ratio / 2)[survey]) <= 1.25 * noise + 0.02:
+    if min(mad(mean[survey] + half * ratio[survey]) for half in (-0.5, 0.5)) <= 0.9 * noise + 0.02:
         return _fall_back(median, "narrow_intensities", "The probes hardly differ in brightness.")
     if method == "lowess":
         bias = lowess_bias(mean, ratio)
@@ -77,7 +82,7 @@ def fit_dye_bias(
     else:
         after = f" after a moving median of {_MEDIAN_WIDTH} probes" if smooth else ""
         step = f"Traced {ridge.test.size} ridge points{after} and fitted a {curve} curve to them."
-        fit = DyeFit(curve, fit_curve(ridge, curve), ridge, (step,))
+        fit = DyeFit(curve, fit_curve(ridge, curve), ridge, steps=(step,))
     return _refined(mean, ratio, layout, fit) if method == "refined" else fit
 
 
@@ -88,7 +93,7 @@ def _fall_back(median: DyeFit, code: str, cause: str) -> DyeFit:
 
 def _narrow_and_straight(mean: Floats, ratio: Floats, noise: float) -> bool:
     """A moving median sharpens a ridge, but shortens it and mixes probes of unequal bias."""
-    low, lower, upper, high = np.quantile(mean, [0.05, 0.2, 0.8, 0.95])
+    low, lower, upper, high = quantiles(mean, 0.05, 0.2, 0.8, 0.95)
     parts = (mean <= lower, (mean >= lower) & (mean <= upper), mean >= upper)
     bend = np.ptp([np.median(ratio[part]) for part in parts])
     return bool(high - low < _NARROW_RANGE and bend < noise)
@@ -105,7 +110,7 @@ def _find_ridge(mean: Floats, ratio: Floats, layout: Layout, noise: float, smoot
 
 def _refined(mean: Floats, ratio: Floats, layout: Layout, start: DyeFit) -> DyeFit:
     bias = start.bias
-    for _ in range(2):
+    for most_spots in _REFINING_SPOTS:
         segments = layout.segments(bias.correct(mean, ratio))
         # Probes without places may be in any order, and then one segment holds every level.
         unordered = layout.chromosome[-1] == UNPLACED and np.diff(segments.bounds).max() > (
@@ -113,13 +118,15 @@ def _refined(mean: Floats, ratio: Floats, layout: Layout, start: DyeFit) -> DyeF
         )
         if unordered and start.ridge is not None:
             return start
-        bias = refine(mean, ratio, bias, layout, segments)
+        bias = refine(mean, ratio, bias, layout, segments, most_spots)
     if bias is start.bias and start.method != "refined":
         return start
     step = "Fitted the dye bias within the genome's segments, over all copy-number levels."
     if start.method == "median":
-        return DyeFit("refined", bias, steps=(step,))
-    return replace(start, method="refined", bias=bias, steps=(*start.steps, step))
+        return DyeFit("refined", bias, segments=segments, steps=(step,))
+    return replace(
+        start, method="refined", bias=bias, segments=segments, steps=(*start.steps, step)
+    )
 
 
 def draw_trace(mean: Floats, ratio: Floats, corrected: Floats, fit: DyeFit) -> RidgeTrace:
@@ -127,10 +134,10 @@ def draw_trace(mean: Floats, ratio: Floats, corrected: Floats, fit: DyeFit) -> R
     shown = slice(None, None, 1 + ratio.size // (2 * _SURVEY_SPOTS))
     reference = mean[shown] - ratio[shown] / 2
     before, after = reference + ratio[shown], reference + corrected[shown]
-    x_low, x_high = np.quantile(reference, [0.001, 0.999]).tolist()
-    y_low, y_high = np.quantile(before, [0.001, 0.999]).tolist()
+    x_low, x_high = quantiles(reference, 0.001, 0.999).tolist()
+    y_low, y_high = quantiles(before, 0.001, 0.999).tolist()
     extent = (x_low - 0.25, x_high + 0.25, min(x_low, y_low) - 0.5, max(x_high, y_high) + 0.5)
-    curve_x, curve_y = fit.bias.curve(*np.quantile(mean[shown], [0.001, 0.999]))
+    curve_x, curve_y = fit.bias.curve(*quantiles(mean[shown], 0.001, 0.999))
     return RidgeTrace(
         extent=extent,
         density_before=gaussian_blur(plane_counts(reference, before, extent, _PICTURE), 0.8, 0.8),

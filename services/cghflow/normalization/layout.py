@@ -77,9 +77,9 @@ class Layout:
         """Counted in probes: replicates share their probe's error and would pass for a segment."""
         return quick_segments(self.merge(log2), self.bounds)
 
-    def residuals(self, log2: Floats) -> Floats:
+    def residuals(self, log2: Floats, segments: Segments | None = None) -> Floats:
         """What the copy number does not explain."""
-        return log2 - self.per_spot(probe_levels(self.segments(log2)))
+        return log2 - self.per_spot(probe_levels(segments or self.segments(log2)))
 
     def noise(self, log2: Floats) -> float:
         return derivative_spread(self.merge(log2))

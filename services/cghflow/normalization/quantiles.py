@@ -8,6 +8,7 @@ from cghflow.model.arrays import Floats
 from cghflow.model.errors import InputError
 from cghflow.model.normalization import QuantileTarget
 from cghflow.model.raw import RawSample
+from cghflow.numerics.medians import quantiles
 
 _POINTS = 1001
 
@@ -28,8 +29,8 @@ def quantile_target(raws: Iterable[RawSample]) -> QuantileTarget:
             "A quantile target needs intensities, and no input has them. "
             "Give files with both channels, such as Feature Extraction files."
         )
-    quantiles = np.sort([quantiles for _, quantiles in arrays], axis=0).mean(axis=0)
-    return QuantileTarget(tuple(sorted({name for name, _ in arrays})), quantiles)
+    target = np.sort([own for _, own in arrays], axis=0).mean(axis=0)
+    return QuantileTarget(tuple(sorted({name for name, _ in arrays})), target)
 
 
 def shift_to_target(reference: Floats, target: QuantileTarget) -> Floats:
@@ -40,5 +41,4 @@ def shift_to_target(reference: Floats, target: QuantileTarget) -> Floats:
 
 
 def _quantiles(values: Floats, points: int) -> Floats:
-    ranks = np.linspace(0, values.size - 1, points)
-    return np.interp(ranks, np.arange(values.size), np.sort(values))
+    return quantiles(values, *np.linspace(0, 1, points))

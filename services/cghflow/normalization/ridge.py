@@ -10,6 +10,7 @@ import numpy as np
 
 from cghflow.model.arrays import Floats
 from cghflow.numerics.density import bin_centres, gaussian_blur, peak_shift, plane_counts
+from cghflow.numerics.medians import quantiles
 
 _ALONG, _ACROSS = 160, 192
 _LEAST_PROBES = 25
@@ -26,8 +27,8 @@ class Ridge(NamedTuple):
 
 def trace_ridge(mean: Floats, ratio: Floats, noise: float) -> Ridge:
     """Walk from the density's top towards dim and bright probes, while there are enough."""
-    low, lower, upper, high = np.quantile(mean, [0.0005, 0.16, 0.84, 0.9995])
-    bottom, top = np.quantile(ratio, [0.005, 0.995]) + np.array([-0.25, 0.25])
+    low, lower, upper, high = quantiles(mean, 0.0005, 0.16, 0.84, 0.9995)
+    bottom, top = quantiles(ratio, 0.005, 0.995) + np.array([-0.25, 0.25])
     along, across = (high - low) / _ALONG, (top - bottom) / _ACROSS
     shrink = mean.size ** (-1 / 6)
     length = max(0.3 * (upper - lower) * shrink / along, 1.0)

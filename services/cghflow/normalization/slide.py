@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cghflow.model.arrays import Codes, Floats, Integers
+from cghflow.model.fit import Segments
 from cghflow.model.normalization import SlideImage
 from cghflow.normalization.layout import Layout
 from cghflow.numerics.density import gaussian_blur
@@ -57,14 +58,16 @@ class _Grid:
         return np.where(self.spots > 0, means, np.nan)
 
 
-def fit_slide(log2: Floats, row: Codes, column: Codes, layout: Layout) -> SlideFit | None:
+def fit_slide(
+    log2: Floats, row: Codes, column: Codes, layout: Layout, segments: Segments | None
+) -> SlideFit | None:
     """None if the array is too small to tell an artefact from its probes."""
     if layout.probes < _LEAST_PROBES:
         return None
     grid = _Grid(row, column)
     if min(grid.shape) < 3:
         return None
-    before = grid.robust_means(layout.residuals(log2))
+    before = grid.robust_means(layout.residuals(log2, segments))
     surface = _surface(before, grid.spots)
     if surface is None:
         return SlideFit(None, SlideImage(before=before, after=before))

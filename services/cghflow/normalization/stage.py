@@ -8,6 +8,7 @@ from cghflow.model import codec
 from cghflow.model.arrays import Floats
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
+from cghflow.model.fit import Segments
 from cghflow.model.normalization import Normalization, QuantileTarget, RidgeTrace, SlideImage
 from cghflow.model.profile import Profile
 from cghflow.model.raw import RawSample, Spots
@@ -63,6 +64,7 @@ class _Hybridization:
     method: str = "none"
     trace: RidgeTrace | None = None
     slide: SlideImage | None = None
+    segments: Segments | None = None
     steps: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
@@ -109,6 +111,7 @@ class _Hybridization:
         )
         corrected = fit.bias.correct(mean, ratio)
         self.method, self.trace = fit.method, draw_trace(mean, ratio, corrected, fit)
+        self.segments = fit.segments
         self.steps += fit.steps
         self.findings += fit.findings
         return corrected
@@ -117,7 +120,7 @@ class _Hybridization:
         row, column, order = self.spots.row, self.spots.column, self.layout.order
         if row is None or column is None:
             return log2
-        fit = fit_slide(log2, row[order], column[order], self.layout)
+        fit = fit_slide(log2, row[order], column[order], self.layout, self.segments)
         if fit is None:
             return log2
         if fit.bias is None or self.parameters.keep_slide_bias:

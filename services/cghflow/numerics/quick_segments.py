@@ -5,7 +5,7 @@ import numpy as np
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.fit import Segments
 from cghflow.numerics.jit import kernel
-from cghflow.numerics.medians import moving_median
+from cghflow.numerics.medians import moving_median, quantiles
 
 _OUTLIER_SDS = 2.5
 _NOISE_FLOOR = 1e-4
@@ -42,7 +42,7 @@ def _neighbour_noise(log2: Floats) -> float:
         return _NOISE_FLOOR
     stride = 1 + log2.size // _NOISE_PROBES
     steps = np.abs(log2[1::stride] - log2[:-1:stride])
-    return max(float(np.quantile(steps, 0.75)) / (1.1503 * np.sqrt(2)), _NOISE_FLOOR)
+    return max(float(quantiles(steps, 0.75)[0]) / (1.1503 * np.sqrt(2)), _NOISE_FLOOR)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """A batch of simulated arrays as files."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO
@@ -39,7 +40,11 @@ def write_batch(folder: Path, parameters: SimulationParameters) -> list[Path]:
                     write(array, stream)
         with (truth / "probe_map.tsv").open("wb") as stream:
             tables.write_probe_map(array.design, stream)
-        record = {"format_version": 1, "cghflow": version("cghflow"), "parameters": parameters}
+        record = {
+            "format_version": 1,
+            "cghflow": version("cghflow"),
+            "parameters": asdict(parameters),
+        }
         text = msgspec.json.encode(record, enc_hook=lambda file: file.name)
         (truth / "simulation.json").write_bytes(msgspec.json.format(text) + b"\n")
     except OSError as error:

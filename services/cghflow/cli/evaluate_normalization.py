@@ -1,0 +1,54 @@
+"""`cghflow evaluate normalization`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cghflow.model.errors import InputError
+
+_PAPER_DENSITIES = (40_000, 300_000)
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="Folder for the table and the figure.")] = Path(
+        "evaluation"
+    ),
+    replicates: Annotated[int, typer.Option(min=2, help="Arrays per condition and density.")] = 100,
+    probes: Annotated[
+        list[int] | None,
+        typer.Option(
+            min=2_000,
+            max=2_000_000,
+            help="A density. Repeatable.",
+            show_default="40000 and 300000",
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Seed of the simulated arrays.")] = 0,
+) -> None:
+    """Repeat the experiment of Chen et al. (2008): four ridge curves, lowess and the default."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from cghflow.evaluation import chen
+    from cghflow.evaluation.chen_figure import draw_distances
+
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {out}: {error.strerror}. Check --out.") from error
+    densities = sorted(set(probes or _PAPER_DENSITIES))
+    trials = track(
+        chen.run_trials(densities, replicates, seed),
+        "Normalizing",
+        total=len(densities) * len(chen.CONDITIONS) * replicates,
+        console=Console(stderr=True),
+        transient=True,
+    )
+    cells = chen.gather(list(trials))
+    table, figure = out / "normalization.tsv", out / "normalization.png"
+    table.write_text(chen.summary_table(cells), encoding="utf-8")
+    draw_distances(cells).savefig(figure, dpi=120)
+    print("RMS distance from the true curve, in log2: mean (sd)\n")
+    print(chen.markdown_table(cells))
+    print(f"Wrote {table} and {figure}.")
