@@ -15,7 +15,7 @@ _PULL = 3.0  # in sd: a probe further from its level pulls no harder
 def survey(profile: Profile, curve: Floats | None = None) -> tuple[Integers, Noise]:
     """The clear steps of a smoother's curve, or of the probes themselves, and the noise between.
 
-    Each needs the other, so the noise is measured between the steps that moderate waves would leave.
+    Each needs the other, so the noise is measured between the steps that outlast moderate waves.
     """
     log2, ends = profile.log2, profile.bounds()
     sd = probe_sd(log2)
@@ -83,7 +83,7 @@ def _running_sum(values: Floats) -> Floats:
 
 @kernel
 def _mark_steps(sums: Floats, ends: Integers, sd: float, marks: Flags) -> None:
-    """Mark the peaks, above 3 sd, of the difference between adjacent windows of 2, 4, ... probes."""
+    """Mark the peaks, above 3 sd, of the step between adjacent windows of 2, 4, ... probes."""
     for chromosome in range(ends.size - 1):
         first, last = ends[chromosome], ends[chromosome + 1]
         window = 2

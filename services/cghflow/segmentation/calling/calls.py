@@ -11,7 +11,7 @@ from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
 from cghflow.numerics.noise import Noise
 from cghflow.segmentation.calling.breakpoints import SUPPORTED, levels, merge_unsupported, survey
-from cghflow.segmentation.calling.copies import describe_level, level_spacing
+from cghflow.segmentation.calling.copies import call_kind, cell_fraction, copy_number, level_spacing
 from cghflow.segmentation.calling.extent import Chromosome
 from cghflow.segmentation.calling.scatter import chromosome_scatter
 from cghflow.segmentation.calling.sex import expectation, infer_sexes
@@ -98,9 +98,7 @@ def call_segments(
         extent = chromosome.extent(first, stop)
         outer_start, outer_end = chromosome.outer_bounds(first, stop)
         log2, copies = float(regions.log2[k]), int(regions.copies[k])
-        level = describe_level(
-            log2, float(regions.errors[k]), copies, spacing, extent == "chromosome"
-        )
+        error = float(regions.errors[k])
         calls.append(
             Call(
                 chromosome=int(profile.chromosome[bounds[k]]),
@@ -110,12 +108,12 @@ def call_segments(
                 outer_end=outer_end,
                 first_probe=int(bounds[k]),
                 probes=stop - first,
-                call=level.kind,
+                call=call_kind(log2, copies, spacing, extent),
                 log2=log2,
                 q_value=float(regions.q[k]),
-                copy_number=level.copy_number,
+                copy_number=copy_number(log2, copies, spacing),
                 expected_copies=copies,
-                cell_fraction=level.cell_fraction,
+                cell_fraction=cell_fraction(log2, error, copies, spacing, parameters.purity),
                 extent=extent,
             )
         )
@@ -137,7 +135,7 @@ def _join_alike(regions: _Regions, spacing: float) -> Integers:
     """The bounds that remain when neighbours changed the same way, by about as much, are one."""
     ratios = 2.0 ** np.minimum(regions.log2, 30)
     kinds = [
-        describe_level(log2, 0.0, max(copies, 1), spacing, False).kind
+        call_kind(log2, max(copies, 1), spacing)
         for log2, copies in zip(regions.log2.tolist(), regions.copies.tolist(), strict=True)
     ]
     changed = np.abs(regions.log2) >= _LEAST_LOG2

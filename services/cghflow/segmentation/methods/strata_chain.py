@@ -58,14 +58,10 @@ def best_path(log2: Floats, gaps: Floats, chain: Chain, waves: Floats, sd: float
     Each level's best path carries its own estimate of the waves, so that a slow swell is followed
     and only a sudden, lasting change is worth a jump.
     """
-    scale = 1 / np.hypot(sd, chain.spread)
     began = np.zeros(log2.size, dtype=np.int64)
     work = np.zeros((4, chain.levels.size))
     work[0] = chain.start
-    ending = chain.start / chain.prior
-    _viterbi(
-        log2, gaps, chain.levels, chain.prior, chain.leave, ending, scale, chain.tail, waves, work, began
-    )  # fmt: skip
+    _viterbi(log2, gaps, _table(chain, sd), chain.tail, waves, work, began)
     starts = [int(began[-1])]
     while starts[-1] > 0:
         starts.append(int(began[starts[-1] - 1]))
@@ -74,17 +70,15 @@ def best_path(log2: Floats, gaps: Floats, chain: Chain, waves: Floats, sd: float
 
 def posterior(log2: Floats, gaps: Floats, chain: Chain, sd: float) -> tuple[Floats, Floats]:
     """Each probe's expected level, and the chance of a jump just before it."""
-    scale = 1 / np.hypot(sd, chain.spread)
+    table = _table(chain, sd)
     mean, jump = np.empty(log2.size), np.empty(log2.size)
     rows = min(log2.size, _BLOCK + 2 * _MARGIN)
     forward = np.empty((rows, chain.levels.size), dtype=np.float32)
     for first in range(0, log2.size, _BLOCK):
         span = slice(max(0, first - _MARGIN), first + _BLOCK + _MARGIN)
         out = np.zeros((2, log2[span].size))
-        work = np.array([chain.start, chain.start / chain.prior, chain.prior])
-        _forward_backward(
-            log2[span], gaps[span], chain.levels, chain.prior, chain.leave, scale, chain.tail, work, forward, out
-        )  # fmt: skip
+        work = np.array([chain.start, table[4], chain.prior])
+        _forward_backward(log2[span], gaps[span], table, chain.tail, work, forward, out)
         inner = slice(first - span.start, first - span.start + _BLOCK)
         mean[first : first + _BLOCK], jump[first : first + _BLOCK] = out[:, inner]
     return mean, jump
@@ -95,6 +89,12 @@ def wave_estimate(residuals: Floats, waves: Floats) -> Floats:
     estimate = np.zeros(residuals.size)
     _predict_waves(residuals, waves, estimate)
     return estimate
+
+
+def _table(chain: Chain, sd: float) -> Floats:
+    """What the kernels need of each level. The last row makes a chromosome's two ends alike."""
+    scale = 1 / np.hypot(sd, chain.spread)
+    return np.array([chain.levels, chain.prior, chain.leave, scale, chain.start / chain.prior])
 
 
 @kernel
@@ -115,17 +115,14 @@ def _density(z: float, tail: float) -> float:
 def _viterbi(
     log2: Floats,
     gaps: Floats,
-    levels: Floats,
-    prior: Floats,
-    leave: Floats,
-    ending: Floats,
-    scale: Floats,
+    table: Floats,
     tail: float,
     waves: Floats,
     work: Floats,
     began: Integers,
 ) -> None:
     """`began[i]` is where the segment starts that is best left after probe i."""
+    levels, prior, leave, scale, ending = table[0], table[1], table[2], table[3], table[4]
     score, since, fast, slow = work[0], work[1], work[2], work[3]
     a1, a2, g1, g2, limit = waves[0], waves[1], waves[2], waves[3], 2.5 * waves[4]
     source, norm, entry, gap = 0, 1.0, 0.0, 0.0
@@ -157,15 +154,13 @@ def _viterbi(
 def _forward_backward(
     log2: Floats,
     gaps: Floats,
-    levels: Floats,
-    prior: Floats,
-    leave: Floats,
-    scale: Floats,
+    table: Floats,
     tail: float,
     work: Floats,
     forward: Floats,
     out: Floats,
 ) -> None:
+    levels, prior, leave, scale = table[0], table[1], table[2], table[3]
     ahead, behind, seen = work[0], work[1], work[2]
     last = log2.size - 1
     for i in range(last + 1):
