@@ -12,7 +12,7 @@ from cghflow.numerics.jit import kernel
 from cghflow.numerics.threads import over_chromosomes
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
 from cghflow.segmentation.methods.charm_edges import find_windows
-from cghflow.segmentation.methods.regions import regions_estimate
+from cghflow.segmentation.methods.regions import cut_at_missed_steps, regions_estimate
 
 
 class Parameters(MethodParameters, frozen=True):
@@ -51,7 +51,7 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     start, stop, level = map(
         np.concatenate, zip(*over_chromosomes(significant, chromosomes), strict=True)
     )
-    return regions_estimate(chromosomes, start, stop, level)
+    return cut_at_missed_steps(profile, regions_estimate(chromosomes, start, stop, level))
 
 
 def _corrected(p_values: Floats, windows: int) -> Floats:

@@ -3,15 +3,14 @@
 Without normal-versus-normal arrays, one of Gaussian noise is simulated.
 """
 
-from collections.abc import Iterable
 from itertools import pairwise
-from statistics import linear_regression
+from statistics import fmean, linear_regression
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta
 
-from cghflow.model.arrays import Codes, Flags, Floats, Integers
+from cghflow.model.arrays import Codes, Floats, Integers
 from cghflow.model.chromosomes import X, Y
 from cghflow.model.profile import Profile
 from cghflow.numerics.spread import derivative_spread, mad
@@ -20,10 +19,10 @@ from cghflow.segmentation.methods.clac_tree import (
     Nodes,
     grow_trees,
     moving_average,
-    neighbour_gaps,
-    outermost,
+    select_nodes,
+    short_piece_noise,
 )
-from cghflow.segmentation.methods.regions import regions_estimate
+from cghflow.segmentation.methods.regions import cut_at_missed_steps, regions_estimate
 
 STRICTNESS = np.array([27, 29, 31, 33, 35, 37, 39, 41, 43, 47, 50, 55, 60, 65, 70]) / 100
 _ENVELOPE_SIZES = np.arange(3, 10) / 10
@@ -39,6 +38,10 @@ class Parameters(MethodParameters, frozen=True):
         float,
         Meta(ge=0, le=1, description="Use the strictness whose estimated FDR is nearest this."),
     ] = 0.01
+    strictness: Annotated[
+        Annotated[float, Meta(ge=0.27, le=0.7)] | None,
+        Meta(description="Use the strictness nearest this, whatever its FDR."),
+    ] = None
     join_arms: Annotated[
         bool, Meta(description="Grow one tree per chromosome, even where centromeres are known.")
     ] = False
@@ -48,9 +51,9 @@ class Parameters(MethodParameters, frozen=True):
             raise ValueError("window must be odd")
 
 
-class _Smoothed(NamedTuple):
-    values: Floats
-    arms: Integers
+class _Control(NamedTuple):
+    nodes: Nodes
+    probes: int
     spread: float
 
 
@@ -66,34 +69,38 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     arms = chromosomes if parameters.join_arms else _arms(profile, context.centromeres)
     given = [] if context.controls is None else [c for c in context.controls if _varies(c)]
     controls = [
-        _smoothed_control(control, profile.chromosome, chromosomes, arms, parameters.window)
+        _control(control, profile.chromosome, chromosomes, arms, parameters.window)
         for control in given or [_simulated_control(profile.log2, context.seed)]
     ]
-    # The controls' trees are grown again for the count: a large panel's would not fit in memory.
     envelope = _envelope(controls)
-    falsely_called = sum(_control_calls(control, envelope) for control in controls)
-    false_share = falsely_called / sum(control.values.size for control in controls)
+    falsely_called = sum(_select(each.nodes, envelope, each.spread)[1] for each in controls)
+    false_share = falsely_called / sum(each.probes for each in controls)
 
     smooth = moving_average(profile.log2, chromosomes, parameters.window // 2)
-    noise, offset = _noise(smooth, arms)
-    if noise == 0:
-        noise = derivative_spread(profile.log2) / np.sqrt(parameters.window)
-    # The offset is added, not subtracted, as in the original.
-    nodes, regions = _select(grow_trees(smooth, arms), envelope, noise, _sd(smooth), offset)
-    called_share = _probes_called(nodes, regions) / smooth.size
-    fdr = false_share / np.maximum(called_share, np.finfo(np.float32).tiny)
+    # The offset is added to the means, not subtracted, as in the original.
+    noise, offset = short_piece_noise(smooth, arms)
+    noise = noise or derivative_spread(profile.log2) / parameters.window**0.5
+    nodes = grow_trees(smooth, arms, _sd(smooth), offset)
+    called_at, called = _select(nodes, envelope, noise, offset)
+    fdr = false_share * smooth.size / np.maximum(called, 1e-9)
+    miss = (
+        fdr - parameters.fdr
+        if parameters.strictness is None
+        else STRICTNESS - parameters.strictness
+    )
     # Of equally good strictnesses the first calls the most.
-    level = np.abs(fdr - parameters.fdr).argmin()
-    chosen = regions[level]
-    return regions_estimate(
+    level = np.abs(miss).argmin()
+    chosen = np.flatnonzero(called_at & (1 << level))
+    estimate = regions_estimate(
         chromosomes,
         nodes.start[chosen],
         nodes.stop[chosen],
         nodes.mean[chosen],
-        fdr=min(float(fdr[level]), 1.0) if chosen.any() else 0.0,
+        fdr=min(float(fdr[level]), 1.0) if chosen.size else 0.0,
         strictness=float(STRICTNESS[level]),
         controls=float(len(given)),
     )
+    return cut_at_missed_steps(profile, estimate)
 
 
 def _arms(profile: Profile, centromeres: dict[int, int]) -> Integers:
@@ -118,9 +125,9 @@ def _simulated_control(log2: Floats, seed: int) -> Floats:
     return np.random.default_rng([seed, _STREAM]).normal(0, mad(log2) or 1.0, log2.size)
 
 
-def _smoothed_control(
+def _control(
     control: Floats, codes: Codes, chromosomes: Integers, arms: Integers, window: int
-) -> _Smoothed:
+) -> _Control:
     smooth = moving_average(np.ascontiguousarray(control), chromosomes, window // 2)
     kept = ~np.isnan(smooth)
     autosomal = kept & (codes != X) & (codes != Y)
@@ -129,34 +136,30 @@ def _smoothed_control(
     elif _other_sex(control[kept & (codes == X)], control[autosomal]):
         smooth -= smooth[autosomal].mean()
         kept = autosomal
-    arms = np.unique(np.concatenate(([0], kept.cumsum()))[arms])
-    return _Smoothed(smooth[kept], arms, _sd(smooth[autosomal]))
+    spread = _sd(smooth[autosomal])
+    if not kept.all():
+        smooth, arms = smooth[kept], np.unique(np.searchsorted(np.flatnonzero(kept), arms))
+    return _Control(grow_trees(smooth, arms, spread), smooth.size, spread)
 
 
 def _other_sex(on_x: Floats, autosomal: Floats) -> bool:
     """Whether X is shifted beyond chance, and by as much as a compressed copy would shift it."""
     if on_x.size == 0:
         return False
-    shift = abs(np.median(on_x) - np.median(autosomal))
-    return bool(shift > max(0.15, 5 * mad(autosomal) / np.sqrt(on_x.size)))
+    shift = abs(np.median(on_x) - autosomal.mean())
+    return bool(shift > 0.15 and shift > 5 * mad(autosomal) / np.sqrt(on_x.size))
 
 
-def _envelope(controls: Iterable[_Smoothed]) -> _Envelope:
+def _envelope(controls: list[_Control]) -> _Envelope:
     """A line through the 99th percentiles of the controls' node means, by node size."""
-    bins: list[list[Floats]] = [[] for _ in _ENVELOPE_SIZES]
-    spreads = []
-    for control in controls:
-        nodes = grow_trees(control.values, control.arms)
-        spreads.append(control.spread)
-        for means, size in zip(bins, _ENVELOPE_SIZES, strict=True):
-            means.append(np.abs(nodes.mean[np.abs(nodes.size - size) <= 0.05]))
-    pooled = [np.sort(np.concatenate(means)) for means in bins]
+    sizes = np.concatenate([control.nodes.size for control in controls])
+    magnitudes = np.abs(np.concatenate([control.nodes.mean for control in controls]))
     points = [
-        (size, np.interp(0.99 * (means.size - 1), np.arange(means.size), means))
-        for size, means in zip(_ENVELOPE_SIZES, pooled, strict=True)
-        if means.size
+        (size, np.interp(0.99 * (ranked.size - 1), np.arange(ranked.size), ranked))
+        for size in _ENVELOPE_SIZES
+        if (ranked := np.sort(magnitudes[np.abs(sizes - size) <= 0.05])).size
     ]
-    spread = float(np.sqrt(np.mean(np.square(spreads))))
+    spread = fmean(control.spread**2 for control in controls) ** 0.5
     if len(points) < 2 or spread == 0:
         # Too few nodes for a line: take the 99th percentile of single Gaussian values.
         return _Envelope(2.576, 0.0)
@@ -164,33 +167,8 @@ def _envelope(controls: Iterable[_Smoothed]) -> _Envelope:
     return _Envelope(intercept / spread, slope / spread)
 
 
-def _noise(smooth: Floats, arms: Integers) -> tuple[float, float]:
-    """The sd and mean of the pieces of at most 31 probes that lie between wide gaps."""
-    lengths = np.diff(np.flatnonzero(neighbour_gaps(smooth, arms) > 0.5), prepend=-1)
-    noise = smooth[np.repeat(lengths <= 31, lengths)]
-    return (_sd(noise), float(noise.mean())) if noise.size > 1 else (0.0, 0.0)
-
-
 def _select(
-    nodes: Nodes, envelope: _Envelope, noise: float, spread: float, offset: float
-) -> tuple[Nodes, Flags]:
-    """The nodes that any strictness selects, and per strictness which of them are called."""
-    magnitude = np.abs(nodes.mean + offset)
-    # The strictness from which a node is too short or too uneven: h < 0.55 (1 - r²), solved.
-    with np.errstate(divide="ignore"):
-        limit = 1.001 - (1.001 - nodes.size) / np.sqrt(np.maximum(1 - nodes.height / 0.55, 0))
-    depth = np.searchsorted(STRICTNESS, limit)
-    depth[magnitude <= noise * (envelope.intercept + envelope.slope * nodes.size)] = 0
-    depth[magnitude > min(1, 3 * spread)] = STRICTNESS.size
-    selected = np.flatnonzero(depth)
-    nodes = Nodes(*(column[selected] for column in nodes))
-    return nodes, outermost(nodes.start, nodes.stop, depth[selected], STRICTNESS.size)
-
-
-def _probes_called(nodes: Nodes, regions: Flags) -> Integers:
-    return np.einsum("ln,n->l", regions, nodes.stop - nodes.start)
-
-
-def _control_calls(control: _Smoothed, envelope: _Envelope) -> Integers:
-    nodes = grow_trees(control.values, control.arms)
-    return _probes_called(*_select(nodes, envelope, control.spread, control.spread, 0.0))
+    nodes: Nodes, envelope: _Envelope, noise: float, offset: float = 0.0
+) -> tuple[Integers, Integers]:
+    intercept, slope = noise * envelope.intercept, noise * envelope.slope
+    return select_nodes(nodes, STRICTNESS, offset, intercept, slope)

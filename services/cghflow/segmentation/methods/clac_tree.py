@@ -17,23 +17,50 @@ class Nodes(NamedTuple):
     stop: Integers
     height: Floats
     mean: Floats
+    strong: Flags
+    """Whether the mean alone, beyond 1 or three times the array's sd, gets it selected."""
     size: Floats
     """The log of its probes over the log of the largest node's."""
 
 
-def neighbour_gaps(smooth: Floats, arms: Integers) -> Floats:
-    """Gap i follows probe i: near 0 between large and like values, and 1 at an arm's end."""
-    left, right = smooth[:-1], smooth[1:]
-    gaps = np.empty(smooth.size)
-    gaps[:-1] = np.abs(left - right) / (np.abs(left) + np.abs(right) + np.abs(left + right) + 0.001)
-    gaps[arms[1:] - 1] = 1.0
-    return gaps
+def grow_trees(smooth: Floats, arms: Integers, spread: float, offset: float = 0.0) -> Nodes:
+    """The nodes that can matter: the strong ones, and those of relative size above 0.24."""
+    largest = max(int(np.diff(arms).max()), 2)
+    start, stop, height, mean, strong = (
+        column.copy()  # frees the rest of the kernel's buffers
+        for column in _close_gaps(smooth, arms, largest**0.24, offset, min(1.0, 3 * spread))
+    )
+    return Nodes(start, stop, height, mean, strong, np.log(stop - start) / np.log(largest))
 
 
-def grow_trees(smooth: Floats, arms: Integers) -> Nodes:
-    start, stop, height, mean = _close_gaps(smooth, neighbour_gaps(smooth, arms), arms)
-    probes = stop - start
-    return Nodes(start, stop, height, mean, np.log(probes) / np.log(probes.max(initial=2)))
+@kernel
+def _gap(smooth: Floats, probe: int, last: int) -> float:
+    """To the next probe: near 0 between large and like values, and 1 at an arm's end."""
+    if probe == last - 1:
+        return 1.0
+    left, right = smooth[probe], smooth[probe + 1]
+    return abs(left - right) / (abs(left) + abs(right) + abs(left + right) + 0.001)
+
+
+@kernel
+def short_piece_noise(smooth: Floats, arms: Integers) -> tuple[float, float]:
+    """The sd and mean of the pieces of at most 31 probes between wide gaps; zeros if too few."""
+    count, total, squares = 0, 0.0, 0.0
+    for arm in range(arms.size - 1):
+        start, last = arms[arm], arms[arm + 1]
+        for i in range(arms[arm], last):
+            if _gap(smooth, i, last) > 0.5:
+                if i - start < 31:
+                    for j in range(start, i + 1):
+                        count, total, squares = (
+                            count + 1,
+                            total + smooth[j],
+                            squares + smooth[j] ** 2,
+                        )
+                start = i + 1
+    if count < 2:
+        return 0.0, 0.0
+    return np.sqrt(max(squares - total * total / count, 0.0) / (count - 1)), total / count
 
 
 @kernel
@@ -54,41 +81,58 @@ def moving_average(log2: Floats, chromosomes: Integers, half: int) -> Floats:
 
 @kernel
 def _close_gaps(
-    smooth: Floats, gaps: Floats, arms: Integers
-) -> tuple[Integers, Integers, Floats, Floats]:
+    smooth: Floats, arms: Integers, least_probes: float, offset: float, strong_from: float
+) -> tuple[Integers, Integers, Floats, Floats, Flags]:
     """A gap's node reaches to the gaps that close after it, so one stack finds them all."""
     size = smooth.size
     start, stop = np.empty(size, np.int64), np.empty(size, np.int64)
-    height, mean = np.empty(size), np.empty(size)
-    open_gaps, sums = np.empty(size + 1, np.int64), np.empty(size + 1)
+    height, mean, strong = np.empty(size), np.empty(size), np.empty(size, np.bool_)
+    cuts, gaps, sums = np.empty(size + 1, np.int64), np.empty(size + 1), np.empty(size + 1)
     count = 0
     for arm in range(arms.size - 1):
         first, last = arms[arm], arms[arm + 1]
         if last - first < _SMALLEST_ARM:
             continue
         depth, total = 0, 0.0
-        open_gaps[0], sums[0] = first - 1, 0.0
+        cuts[0], sums[0] = first, 0.0
         for i in range(first, last):
             total += smooth[i]
-            while depth > 0 and gaps[open_gaps[depth]] <= gaps[i]:
-                height[count] = gaps[open_gaps[depth]]
+            gap = _gap(smooth, i, last)
+            while depth > 0 and gaps[depth] <= gap:
+                height[count] = gaps[depth]
                 depth -= 1
-                start[count], stop[count] = open_gaps[depth] + 1, i + 1
-                mean[count] = (total - sums[depth]) / (i - open_gaps[depth])
-                count += 1
+                probes = i + 1 - cuts[depth]
+                start[count], stop[count] = cuts[depth], i + 1
+                mean[count] = (total - sums[depth]) / probes
+                strong[count] = abs(mean[count] + offset) > strong_from
+                count += strong[count] | (probes > least_probes)
             depth += 1
-            open_gaps[depth], sums[depth] = i, total
-    return start[:count], stop[:count], height[:count], mean[:count]
+            cuts[depth], gaps[depth], sums[depth] = i + 1, gap, total
+    return start[:count], stop[:count], height[:count], mean[:count], strong[:count]
 
 
 @kernel
-def outermost(start: Integers, stop: Integers, depth: Integers, levels: int) -> Flags:
-    """Per level, which nodes deeper than it lie inside no other such node."""
-    chosen = np.zeros((levels, start.size), np.bool_)
-    for level in range(levels):
-        covered_from = np.iinfo(np.int64).max
-        for node in range(start.size - 1, -1, -1):
-            if depth[node] > level and stop[node] <= covered_from:
-                chosen[level, node] = True
-                covered_from = start[node]
-    return chosen
+def select_nodes(
+    nodes: Nodes, strictness: Floats, offset: float, intercept: float, slope: float
+) -> tuple[Integers, Integers]:
+    """Per node, a bit for each strictness that calls it; per strictness, the probes called.
+
+    A node is selected if it is strong, or if it is long, even and beyond the line of normal
+    means. It is called if no selected node holds it.
+    """
+    called_at = np.zeros(nodes.start.size, np.int64)
+    probes, called_from = np.zeros(strictness.size, np.int64), np.empty(strictness.size, np.int64)
+    for level in range(strictness.size):
+        called_from[level] = np.iinfo(np.int64).max
+    for node in range(nodes.start.size - 1, -1, -1):
+        magnitude, size = abs(nodes.mean[node] + offset), nodes.size[node]
+        for level in range(strictness.size):
+            highest = 0.55 * (1 - ((1.001 - size) / (1.001 - strictness[level])) ** 2)
+            even = nodes.height[node] < highest and magnitude > intercept + slope * size
+            if not even and not nodes.strong[node]:
+                break
+            if nodes.stop[node] <= called_from[level]:
+                called_at[node] |= 1 << level
+                called_from[level] = nodes.start[node]
+                probes[level] += nodes.stop[node] - nodes.start[node]
+    return called_at, probes

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from cghflow.evaluation.lai import one_chromosome
+from cghflow.model.errors import InputError
+from cghflow.segmentation.method import Context
+from cghflow.segmentation.methods.clac import STRICTNESS
+from tests.genomes import genome
+from tests.lai_reference import every_reference, fit, profile_of
+
+
+def with_controls(*controls):
+    return Context(controls=np.array(controls))
+
+
+def test_matches_the_original_given_its_control():
+    """The original chooses at random among strictnesses of equal FDR."""
+    for table in every_reference():
+        profile, context = profile_of(table), with_controls(table["clac_control"])
+        fdr = fit("clac", profile, context).statistics["fdr"]
+        tried = (fit("clac", profile, context, strictness=float(each)) for each in STRICTNESS)
+        assert any(
+            each.statistics["fdr"] == fdr and np.abs(each.fitted - table["clac"]).max() < 2e-6
+            for each in tried
+        )
+
+
+def test_controls_with_the_arrays_waves_keep_them_from_being_called():
+    random = np.random.default_rng(0)
+    waves = 0.1 * np.sin(np.arange(5000) / 15)
+    test, *normals = random.normal(waves, 0.2, (4, 5000))
+    test[2000:2200] += 0.8
+    profile = one_chromosome(test)
+    simulated, real = fit("clac", profile), fit("clac", profile, with_controls(*normals))
+    assert (simulated.statistics["controls"], real.statistics["controls"]) == (0, 3)
+    assert real.fitted[2010:2190].all()
+    elsewhere = np.r_[:1900, 2300:5000]
+    assert simulated.fitted[elsewhere].any()
+    assert not real.fitted[elsewhere].any()
+
+
+def test_a_control_of_the_other_sex_or_with_gaps_does_no_harm():
+    profile, control = genome(20_000, 1), genome(20_000, 2, events=0).log2
+    plain = fit("clac", profile, with_controls(control))
+    control = control + 0.7 * (profile.chromosome == 23) - 2 * (profile.chromosome == 24)
+    control[::50] = control[profile.chromosome == 21] = np.nan
+    other = fit("clac", profile, with_controls(control, np.full(20_000, np.nan)))
+    assert other.statistics["fdr"] < 0.03
+    assert np.mean((other.fitted != 0) == (plain.fitted != 0)) > 0.98
+
+
+def test_regions_end_at_the_centromere():
+    profile = one_chromosome(np.random.default_rng(0).normal(np.repeat([0, 2, 0], 100), 0.1))
+    context = Context(centromeres={1: 151})
+    assert 150 in fit("clac", profile, context).bounds
+    assert 150 not in fit("clac", profile, context, join_arms=True).bounds
+
+
+def test_the_seed_alone_decides_the_simulated_control():
+    profile = genome(5000, 1)
+    first, again, other = (fit("clac", profile, Context(seed=s)).statistics for s in (1, 1, 2))
+    assert first == again != other
+
+
+def test_refuses_an_even_window():
+    with pytest.raises(InputError, match="odd"):
+        fit("clac", one_chromosome(np.zeros(9)), window=4)
