@@ -57,7 +57,7 @@ def find_levels(profile: Profile) -> Levels:
     bins = 2 * round((_REACH + 0.2) / _STEP) + 1
     x = middle + _STEP * (np.arange(bins) - bins // 2)
     counts = np.bincount(bin_index(means, x[0] - _STEP / 2, x[-1] + _STEP / 2, bins), length, bins)
-    density = gaussian_blur(counts, _BANDWIDTH / _STEP) / _STEP
+    density = gaussian_blur(counts.astype(np.float64), _BANDWIDTH / _STEP) / _STEP
 
     tops: list[float] = []
     for top in sorted(peaks(density), key=lambda top: -density[top]):
@@ -67,7 +67,7 @@ def find_levels(profile: Profile) -> Levels:
                 tops.append(level)
     height = np.sort(tops)
     member = np.searchsorted((height[1:] + height[:-1]) / 2, means)
-    share = np.bincount(member, length, height.size)
+    share = np.bincount(member, length, height.size).astype(np.float64)
 
     shown = np.flatnonzero(density > 1e-3 * density.max())
     x, density = (values[shown[0] : shown[-1] + 1].copy() for values in (x, density))

@@ -27,13 +27,13 @@ def spline_basis(place: Floats, pieces: int) -> Floats:
 
 def _least_squares(design: Floats, values: Floats, weight: Floats) -> tuple[Floats, float]:
     root = np.sqrt(weight)
-    coefficients = np.linalg.lstsq(design * root[:, None], values * root)[0]
+    coefficients = np.linalg.lstsq(design * root[:, None], values * root)[0].astype(np.float64)
     return coefficients, float(np.sum(weight * (design @ coefficients - values) ** 2))
 
 
 def _polynomial(degree: int, place: Floats, test: Floats, weight: Floats, grid: Floats) -> Floats:
     coefficients, _ = _least_squares(np.vander(place, degree + 1), test, weight)
-    return np.polyval(coefficients, grid)
+    return np.vander(grid, degree + 1) @ coefficients
 
 
 def _spline(place: Floats, test: Floats, weight: Floats, grid: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from cghflow.model.arrays import Codes, Floats, Integers, Strings
+from cghflow.model.arrays import Codes, Flags, Floats, Integers, Strings
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.fit import Segments
 from cghflow.numerics.panel import place_keys
@@ -36,14 +36,7 @@ class Layout:
         opens = np.append(True, keys[1:] != keys[:-1])
         tied = np.flatnonzero(~(opens & np.append(opens[1:], True)))
         if tied.size:
-            spots = order[tied]
-            spots = spots[np.lexsort((spots, keys[tied]))]
-            # Codes count up in order of first appearance.
-            encoded = probe.take(spots).dictionary_encode(null_encoding="encode")
-            names = np.from_dlpack(encoded.indices)
-            by_name = np.lexsort((names, keys[tied]))
-            order[tied], names = spots[by_name], names[by_name]
-            opens[tied[1:]] |= names[1:] != names[:-1]
+            order[tied], opens[tied] = _group_by_name(probe, order[tied], np.cumsum(opens[tied]))
         first = np.flatnonzero(opens)
         leading = order[first]
         codes = chromosome[leading]
@@ -92,3 +85,12 @@ class Layout:
         if later.size < 10:
             return None
         return float(np.median(np.abs(log2[later] - log2[later - 1])) / (0.6745 * np.sqrt(2)))
+
+
+def _group_by_name(probe: Strings, spots: Integers, place: Integers) -> tuple[Integers, Flags]:
+    """Order the spots of each numbered place by probe; also say which of them open a probe."""
+    spots = np.sort(place * len(probe) + spots) % len(probe)
+    names = np.from_dlpack(probe.take(spots).dictionary_encode(null_encoding="encode").indices)
+    _, first, group = np.unique(place * spots.size + names, return_index=True, return_inverse=True)
+    by_probe = np.argsort(first[group], kind="stable")
+    return spots[by_probe], np.diff(group[by_probe], prepend=-1) != 0

@@ -119,12 +119,12 @@ def _gather(mean: Floats, ratio: Floats, height: Floats, residual: Floats) -> _C
     cell = (level - level.min()) * _BRIGHTNESS_BINS + column
     precision = np.bincount(cell, weight)
     filled = np.flatnonzero(precision)
-    precision = precision[filled]
+    sums = precision[filled].astype(np.float64)
     return _Cells(
         np.unique(filled // _BRIGHTNESS_BINS, return_inverse=True)[1],
-        np.bincount(cell, weight * mean)[filled] / precision,
-        np.bincount(cell, weight * ratio)[filled] / precision,
-        precision,
+        np.bincount(cell, weight * mean)[filled] / sums,
+        np.bincount(cell, weight * ratio)[filled] / sums,
+        sums,
     )
 
 

@@ -101,7 +101,7 @@ def _surface(means: Floats, spots: Floats) -> Floats | None:
     return surface * strength if strength > 0 else None
 
 
-def _kept_share(score: Floats) -> Floats:
+def _kept_share(score: Floats | float) -> Floats:
     """The non-negative garrotte, from squared z-scores."""
     return 1 - _THRESHOLD**2 / np.maximum(score, _THRESHOLD**2)
 

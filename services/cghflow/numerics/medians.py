@@ -19,7 +19,7 @@ def moving_median(values: Floats, bounds: Integers, width: int) -> Floats:
     Time grows with `width`, so this is for windows of up to a few hundred probes.
     """
     medians = np.empty(values.size)
-    _slide(np.require(values, np.float64, "CW"), bounds, width, np.empty(width), medians)
+    _slide(np.require(values, np.float64, ["C", "W"]), bounds, width, np.empty(width), medians)
     return medians
 
 

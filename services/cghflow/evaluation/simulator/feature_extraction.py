@@ -11,7 +11,7 @@ from cghflow.evaluation.simulator.arrays import SimulatedArray
 from cghflow.evaluation.simulator.design import PROBE_LENGTH, join, padded
 from cghflow.evaluation.simulator.intensities import NOISE, SATURATION, Noise
 from cghflow.evaluation.simulator.tables import chromosome_names, write_rows
-from cghflow.model.arrays import Floats, Integers
+from cghflow.model.arrays import Integers
 from cghflow.numerics.spread import derivative_spread
 
 _CHUNK = 100_000
@@ -107,7 +107,9 @@ def _features(
     )
     clear = np.zeros(size, dtype=np.int8)
 
-    def both(suffix: str, values: Mapping[str, Floats], digits: int = 0) -> dict[str, np.ndarray]:
+    def both(
+        suffix: str, values: Mapping[str, np.ndarray], digits: int = 0
+    ) -> dict[str, np.ndarray]:
         return {dye + suffix: _rounded(values[dye], digits) for dye in "gr"}
 
     return {

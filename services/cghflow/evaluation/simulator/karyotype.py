@@ -53,7 +53,7 @@ def stretch_of(karyotype: Karyotype, chromosome: Codes, position: Integers) -> I
 def true_log2(karyotype: Karyotype, purity: float) -> Floats:
     """Per stretch. Cross-hybridization leaves a little signal even where no copy is left."""
     copies = np.array([stretch.copies for stretch in karyotype])
-    return np.log2(np.maximum(purity * copies / 2 + 1 - purity, 1 / 32))
+    return np.log2(np.maximum(1 + purity * (copies / 2 - 1), 1 / 32))
 
 
 def tumour(
