@@ -29,9 +29,38 @@ class IngestionParameters(ReferenceParameters):
         InputFile | None, Meta(description="Table that supplies or replaces probe positions.")
     ] = None
     position_unit: Annotated[
-        Literal["bp", "kb", "mb"] | None, Meta(description="Unit of the positions.")
+        Literal["bp", "kb", "mb", "rank"] | None,
+        Meta(description="Unit of the positions; rank if they only give the order of probes."),
     ] = None
     scale: Annotated[
         Literal["log2", "log10", "ln", "ratio", "copy-number"] | None,
         Meta(description="What the values of a ratio table are."),
     ] = None
+    value_divisor: Annotated[
+        float | None,
+        Meta(gt=0, description="Divide the values by this first: 1000 for ratios times 1000."),
+    ] = None
+    dna_hybridized: Annotated[
+        bool, Meta(description="Accept a scan made under an expression protocol: it was DNA.")
+    ] = False
+    probe_column: Annotated[str | None, Meta(description="Column of the probe names.")] = None
+    chromosome_column: Annotated[str | None, Meta(description="Column of the chromosomes.")] = None
+    position_column: Annotated[str | None, Meta(description="Column of the positions.")] = None
+    value_columns: Annotated[
+        tuple[str, ...], Meta(description="Column that holds the ratios of a sample.")
+    ] = ()
+    sample_column: Annotated[
+        str | None, Meta(description="Column of the sample names, in a long table.")
+    ] = None
+    test_column: Annotated[str | None, Meta(description="Column of the test intensities.")] = None
+    reference_column: Annotated[
+        str | None, Meta(description="Column of the reference intensities.")
+    ] = None
+    on_chromosome: Annotated[
+        str | None, Meta(description="The chromosome of a table that has no chromosome column.")
+    ] = None
+    decimal_mark: Annotated[
+        Literal["point", "comma"] | None,
+        Meta(description="Decimal mark of a table whose numbers do not show it."),
+    ] = None
+    worksheet: Annotated[str | None, Meta(description="Sheet of a workbook to read.")] = None

@@ -21,9 +21,12 @@ class Source(Struct, frozen=True, kw_only=True):
     design: str | None = None
     test_dye: Dye | None = None
     test_dye_source: str | None = None
+    """`user`, `header` or `default`; `columns` where the file itself says which is the test."""
     scale: str = "log2"
     scale_source: str = "assumed"
+    """`linear` for intensities. The sources of scale and unit include `format` and `values`."""
     position_unit: str = "bp"
+    """`rank` where the positions only give the order of the probes."""
     position_unit_source: str = "assumed"
     rows: int = 0
     """Data rows in the file: the spots kept plus those dropped."""
@@ -74,3 +77,5 @@ class Unreadable(Struct, frozen=True):
 
     name: str
     message: str
+    code: Literal["unreadable", "absent_sample"] = "unreadable"
+    """`absent_sample`: the user asked for the sample `name`, and this file does not have it."""

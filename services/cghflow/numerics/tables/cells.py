@@ -36,6 +36,10 @@ def as_strings(texts: Sequence[str]) -> Strings:
     )
 
 
+def as_scalar(text: str) -> pa.Scalar:
+    return as_strings([text])[0]
+
+
 def matches(cells: Strings, pattern: str) -> Flags:
     return as_numpy(pc.match_substring_regex(cells, pattern))
 

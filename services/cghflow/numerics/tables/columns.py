@@ -1,6 +1,7 @@
 """A large table, read by column. Only the columns asked for are held in memory."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import islice
@@ -35,6 +36,7 @@ class Table:
         *,
         mark: str | None = None,
         end: str | None = None,
+        must_end: bool = True,
     ) -> None:
         """`mark` is the decimal mark if the user gave it; `end` starts the line after the table."""
         self.document = document
@@ -42,6 +44,7 @@ class Table:
         self.names = list(header.cells)
         self._mark = mark
         self._end = end
+        self._must_end = must_end
         self.preview: list[list[str]] = []
         """The first rows."""
         for row in document.head:
@@ -134,19 +137,20 @@ class Table:
                 column_types=dict.fromkeys(names + spare, pa.string()),
             ),
         }
+        separator = self.document.separator
         for block in self._blocks():
-            piece = None
             # Arrow takes neither remarks nor a quote that follows a space.
-            if not ("#" in block and "\n#" in "\n" + block) and not (
-                '"' in block and f'{self.document.separator} "' in block
-            ):
-                try:
-                    piece = arrow_csv.read_csv(pa.BufferReader(block.encode()), **options)
-                except pa.ArrowInvalid:
-                    piece = None
+            plain = not ("#" in block and "\n#" in f"\n{block}") and not (
+                '"' in block and f'{separator} "' in block
+            )
+            piece = _parse(block, options) if plain else None
+            if piece is not None and _may_have_empty_rows(piece):
+                piece = _parse(
+                    re.sub(rf"(?<![^\r\n])[ {separator}]+(?![^\r\n])", "", block), options
+                )
             if piece is None or (spare and pc.any(_filled(piece.select(spare))).as_py()):
                 piece = self._parse_slowly(block, columns)
-            yield _without_empty_rows(piece.select(names))
+            yield piece.select(names)
 
     def _blocks(self) -> Iterator[str]:
         for block in self.document.blocks(self.header_line):
@@ -154,7 +158,7 @@ class Table:
                 yield block[: max(block.rfind("\n", 0, found), block.rfind("\r", 0, found)) + 1]
                 return
             yield block
-        if self._end:
+        if self._end and self._must_end:
             raise CutFile(
                 f"{self.document.name} is cut short: its closing line {self._end!r} is missing. "
                 "Copy or export it again."
@@ -200,15 +204,20 @@ class Table:
         return self.document.name + (f", line {line}" if line else "")
 
 
+def _parse(block: str, options: dict[str, object]) -> pa.Table | None:
+    try:
+        return arrow_csv.read_csv(pa.BufferReader(block.encode()), **options)
+    except pa.ArrowInvalid:
+        return None
+
+
 def _filled(piece: pa.Table) -> pa.ChunkedArray:
     lengths = (pc.binary_length(pc.utf8_trim_whitespace(cells)) for cells in piece.columns)
     return pc.cast(reduce(pc.add, lengths), pa.bool_())
 
 
-def _without_empty_rows(piece: pa.Table) -> pa.Table:
-    if pc.all(_filled(piece.select([0]))).as_py():
-        return piece
-    return piece.filter(_filled(piece))
+def _may_have_empty_rows(piece: pa.Table) -> bool:
+    return not any(pc.all(_filled(part)).as_py() for part in (piece.select([0]), piece))
 
 
 class Columns:

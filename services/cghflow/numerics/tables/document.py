@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,7 +18,13 @@ from cghflow.numerics.tables import limits, streams
 _BLOCK = 1 << 20
 _HEAD_ROWS = 300
 _HEAD_CHARACTERS = 16 << 20
+_FRACTION = re.compile(r"-?0[.,]\d+|-?\d+[.,]\d{3,}([eE].*)?")
 _REMARKS = ("#", "!", "^")
+
+
+def column_key(name: str) -> str:
+    """A column's name without case, spaces and punctuation: `Loc. Start` gives `locstart`."""
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 class Row(NamedTuple):
@@ -157,3 +164,12 @@ class Document:
         if not rows:
             raise InputError(f"{self.name} is empty. Check that the right file was given.")
         return rows
+
+    @cached_property
+    def possible_headers(self) -> list[tuple[Row, set[str]]]:
+        """The opening rows in which no cell is a fraction, each with its column keys."""
+        return [
+            (row, set(map(column_key, row.cells)))
+            for row in self.head
+            if not any(map(_FRACTION.fullmatch, row.cells))
+        ]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cghflow.model.arrays import Floats, Strings
-from cghflow.numerics.tables.cells import as_numpy, matches
+from cghflow.numerics.tables.cells import as_numpy, as_scalar, matches
 
 _MISSING = (
     "(?i)^(|[-.?*\u2013\u2014]+|"
@@ -69,7 +69,7 @@ def parse_numbers(cells: Strings, mark: str | None) -> Floats:
 
 def _parse_written(cells: Strings, mark: str | None) -> pa.Array:
     cells = pc.utf8_trim_whitespace(cells)
-    cells = pc.if_else(pc.match_substring_regex(cells, _MISSING), "nan", cells)
+    cells = pc.if_else(pc.match_substring_regex(cells, _MISSING), as_scalar("nan"), cells)
     if mark != ",":
         try:
             return pc.cast(cells, pa.float64())

@@ -6,7 +6,7 @@ from itertools import islice
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.numerics.tables.document import Document, Row, column_key
 
 __all__ = ["Row", "column_key", "find_header", "read_rows"]
 
@@ -18,11 +18,6 @@ def read_rows(file: InputFile) -> list[Row]:
     if len(rows) > limits.PROBES:
         raise InputError(f"{file.name} has more rows than the limit of {limits.PROBES:,}.")
     return rows
-
-
-def column_key(name: str) -> str:
-    """A column's name without case, spaces and punctuation: `Loc. Start` gives `locstart`."""
-    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def find_header(rows: Iterable[Row], fits: Callable[[set[str]], bool]) -> Row | None:

@@ -1,0 +1,87 @@
+"""`cghflow inspect`: what a file was recognised as, without analysing it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cghflow.cli.options import with_options
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.model.errors import InputError
+from cghflow.model.files import InputFile
+from cghflow.runtime.options import parse_options
+
+if TYPE_CHECKING:
+    from cghflow.model.raw import RawSample, Spots
+
+
+@with_options(IngestionParameters)
+def command(
+    inputs: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Array files.")],
+    options: dict[str, Any],
+) -> None:
+    """Show how files are read: format, samples, probes, scale, dye and build."""
+    from cghflow.ingestion.scan import identify
+    from cghflow.ingestion.stage import group_files, ingest
+    from cghflow.model.builds import installed_references
+    from cghflow.model.raw import RawSample
+
+    parameters = parse_options(
+        IngestionParameters, {"references": installed_references(), **options}
+    )
+    files, failed = [], False
+    for path in inputs:
+        try:
+            files.append(InputFile.at(path))
+        except InputError as error:
+            failed = True
+            _print(f"Error: {error}", err=True)
+    for group in group_files(files, parameters):
+        _print(", ".join(file.name for file in group))
+        scan = None
+        for item in ingest(group, parameters):
+            if isinstance(item, RawSample):
+                fields = list(_describe(item))
+            else:
+                failed, scan = True, scan or identify(group[0].path)
+                fields = [("format", scan.format or "unknown"), ("not read", item.message)]
+            _print(f"  sample {item.name}")
+            for label, value in fields:
+                _print(f"    {label:<12}{value}")
+    raise typer.Exit(int(failed))
+
+
+def _print(text: str, err: bool = False) -> None:
+    # A name from a file must not steer the terminal.
+    typer.echo("".join(c if c.isprintable() else " " for c in text), err=err)
+
+
+def _describe(sample: "RawSample") -> Iterator[tuple[str, str]]:
+    for spots in sample.hybridizations:
+        yield from _describe_spots(spots)
+    yield "build", f"{sample.genome} ({sample.genome_source})" if sample.genome else "not stated"
+    for finding in sample.findings:
+        yield finding.severity, finding.message
+
+
+def _describe_spots(spots: "Spots") -> Iterator[tuple[str, str]]:
+    from cghflow.model.chromosomes import NAMES
+
+    source = spots.source
+    yield "format", source.format
+    if source.barcode:
+        yield "barcode", source.barcode
+    if source.design:
+        yield "design", source.design
+    yield "probes", f"{spots.position.size:,} of {source.rows:,} rows"
+    if source.dropped:
+        yield "dropped", ", ".join(f"{count:,} {why}" for why, count in source.dropped.items())
+    yield "chromosomes", " ".join(NAMES[code] for code in sorted(set(spots.chromosome.tolist())))
+    yield "positions", f"{source.position_unit} ({source.position_unit_source})"
+    if spots.log2 is None:
+        yield "values", "intensities of two channels"
+    else:
+        yield "values", f"{source.scale} ({source.scale_source})"
+    if source.test_dye:
+        yield "test dye", f"{source.test_dye} ({source.test_dye_source})"

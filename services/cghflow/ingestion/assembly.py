@@ -1,0 +1,131 @@
+"""A reading and its placement to usable spots, turned to test over reference."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from cghflow.ingestion import scales
+from cghflow.ingestion.channels import usable_intensities
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.placement import Placement
+from cghflow.ingestion.reading import Reading
+from cghflow.model.arrays import Flags
+from cghflow.model.errors import InputError
+from cghflow.model.files import InputFile
+from cghflow.model.findings import Finding
+from cghflow.model.raw import Dye, Source, Spots
+from cghflow.numerics.tables.cells import as_arrow
+
+
+class _Sieve:
+    """Counts each dropped spot once, under the first reason that applies to it."""
+
+    def __init__(self, size: int, about: str) -> None:
+        self.kept = np.ones(size, dtype=np.bool_)
+        self.dropped: dict[str, int] = {}
+        self._about = about
+
+    def drop(self, reasons: Iterable[tuple[str, Flags]]) -> None:
+        for reason, flags in reasons:
+            if count := int(np.count_nonzero(self.kept & flags)):
+                self.dropped[reason] = self.dropped.get(reason, 0) + count
+                self.kept &= ~flags
+        if not self.kept.any():
+            counts = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.items())
+            raise InputError(f"{self._about} has no usable probe ({counts}). Check the export.")
+
+
+def assemble(
+    reading: Reading,
+    placement: Placement,
+    files: tuple[InputFile, ...],
+    format_name: str,
+    given_dye: Dye | None,
+    parameters: IngestionParameters,
+) -> tuple[Spots, list[Finding]]:
+    name, ratios = files[0].name, reading.ratios
+    findings = [*reading.findings, *_short_file(reading, name)]
+    dye, dye_source = _test_dye(reading, given_dye)
+    swapped = reading.numerator_dye not in (None, dye)
+    sieve = _Sieve(reading.layout.size, f"{name}, column {ratios.column!r}," if ratios else name)
+    sieve.drop([*placement.excluded.items(), *reading.flagged.items()])
+    measured: dict[str, Any]
+    if ratios is not None:
+        sieve.drop([("missing", np.isnan(ratios.values))])
+        scaled = scales.to_log2(ratios, sieve.kept, name, parameters)
+        sieve.drop([("out_of_range", np.abs(scaled.log2) > scales.LARGEST_LOG2)])
+        measured = {"log2": -scaled.log2 if swapped != ratios.inverted else scaled.log2}
+        scale, scale_source, signal = scaled.scale, scaled.source, {}
+        findings += scaled.findings
+        if swapped and reading.test_dye is None:
+            message = (
+                f"The ratios of {name} were taken as Cy5 over Cy3 and inverted, because the test "
+                "dye is cy3. If they already are test over reference, give no test dye."
+            )
+            findings.append(Finding("ratios_inverted", "warning", message))
+    else:
+        assert reading.numerator is not None and reading.denominator is not None
+        test, reference = reading.numerator, reading.denominator
+        if swapped:
+            test, reference = reference, test
+        sieve.drop([("missing", np.isnan(test.signal + reference.signal))])
+        usable = usable_intensities(test, reference, sieve.kept, name)
+        sieve.drop(usable.unusable.items())
+        measured = {"test": usable.test, "reference": usable.reference}
+        scale, scale_source, signal = "linear", "format", usable.signal
+        if dye_source == "default":
+            message = (
+                f"{name} does not say which dye is the test; Cy5 was assumed. If it is Cy3, gains "
+                "and losses are reversed: give --test-dye cy3."
+            )
+            findings.append(Finding("test_dye_assumed", "note", message))
+    if reading.layout.slide is not None:
+        measured["row"], measured["column"] = reading.layout.slide
+    if placement.gc is not None:
+        measured["gc"] = placement.gc
+    located, kept = placement.positions, sieve.kept
+    source = Source(
+        files=files,
+        format=format_name,
+        barcode=reading.barcode,
+        design=reading.design,
+        test_dye=dye,
+        test_dye_source=dye_source,
+        scale=scale,
+        scale_source=scale_source,
+        position_unit=located.unit,
+        position_unit_source=located.unit_source,
+        rows=reading.layout.size,
+        dropped=sieve.dropped,
+        signal=signal,
+        vendor_metrics=reading.vendor_metrics,
+        vendor_in_range=reading.vendor_in_range,
+        vendor_verdict=reading.vendor_verdict,
+    )
+    spots = Spots(
+        source=source,
+        probe=placement.probe.filter(as_arrow(kept)),
+        chromosome=located.chromosome[kept],
+        position=located.position[kept],
+        **{field: values[kept] for field, values in measured.items()},
+    )
+    return spots, [*findings, *placement.findings]
+
+
+def _test_dye(reading: Reading, given: Dye | None) -> tuple[Dye | None, str]:
+    if given:
+        return given, "user"
+    if reading.test_dye:
+        return reading.test_dye, "header"
+    return ("cy5", "default") if reading.numerator_dye else (None, "columns")
+
+
+def _short_file(reading: Reading, name: str) -> list[Finding]:
+    if reading.promised is None or reading.layout.size >= reading.promised:
+        return []
+    message = (
+        f"{name} holds {reading.layout.size:,} of the {reading.promised:,} features that its "
+        "header counts. It was cut short or filtered: analyse the complete file."
+    )
+    return [Finding("short_file", "review", message)]

@@ -1,0 +1,60 @@
+"""BlueFuse output. Channel 1 is Cy3 and channel 2 is Cy5; both are free of background."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from cghflow.ingestion import headers
+from cghflow.ingestion.layouts import LayoutColumns
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.reading import Entry, Format, Input
+from cghflow.ingestion.refusals import one_colour
+from cghflow.ingestion.spot_tables import ChannelColumns, spot_entry
+from cghflow.model.arrays import Flags
+from cghflow.numerics.tables.cells import matches
+from cghflow.numerics.tables.columns import Columns
+from cghflow.numerics.tables.document import Document, Row
+
+
+def _recognise(document: Document) -> Row | None:
+    return headers.header_with(document, lambda keys: "ampch1" in keys)
+
+
+def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
+    table = headers.open_table(*opened, parameters)
+    red = table.find("AMPCH2")
+    if red is None:
+        raise one_colour(opened.document.name)
+    probes = LayoutColumns.of(table, parameters)
+    inner = table.find("SUBGRIDROW"), table.find("SUBGRIDCOL")
+    outer = probes.row, probes.column
+    if None not in (*inner, *outer):
+        # Whichever pair changes less often from row to row counts the blocks.
+        if len({*zip(*map(table.peek, inner), strict=False)}) < len(  # type: ignore[arg-type]
+            {*zip(*map(table.peek, outer), strict=False)}  # type: ignore[arg-type]
+        ):
+            inner, outer = outer, inner
+        probes = replace(
+            probes, row=inner[0], column=inner[1], block_row=outer[0], block_column=outer[1]
+        )
+    exclusions = [table.find("MAN EXCL"), table.find("AUTO EXCL")]
+
+    def flagged(data: Columns) -> dict[str, Flags]:
+        excluded = np.zeros(data.size, dtype=np.bool_)
+        for column in exclusions:
+            if column is not None:
+                excluded |= matches(data.text(column), "(?i)^(y|true|1)")
+        return {"flagged": excluded}
+
+    directions = {key[-6:] for key in table.keys if "ratio" in key} & {"ch1ch2", "ch2ch1"}
+    numerator = (
+        {"ch1ch2": "cy3", "ch2ch1": "cy5"}[directions.pop()] if len(directions) == 1 else None
+    )
+    green = ChannelColumns(table.require("AMPCH1"))
+    yield spot_entry(
+        table, probes, ChannelColumns(red), green, exclusions, flagged, test_dye=numerator
+    )
+
+
+FORMAT = Format("BlueFuse", _recognise, _read)

@@ -1,0 +1,204 @@
+"""Tables of no particular program: two-channel intensities or ratios, wide or long."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from cghflow.ingestion import headers, refusals
+from cghflow.ingestion.channel_columns import channel_samples, has_channels
+from cghflow.ingestion.layouts import LayoutColumns
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.reading import Entry, Format, Input, Layout, Reading
+from cghflow.ingestion.table_samples import SampleColumns, entries, ratio_sample
+from cghflow.ingestion.values import text_columns, value_columns
+from cghflow.model.errors import InputError
+from cghflow.numerics.tables.cells import distinct, matches
+from cghflow.numerics.tables.columns import Columns, Table
+from cghflow.numerics.tables.document import Document, Row, column_key
+from cghflow.numerics.tables.numbers import is_missing, is_number
+
+_SEGMENT_COLUMNS = ("num.mark", "seg.mean", "num.probes", "seg.median", "Segment_Mean", "G-score")
+# No probe or clone is this long.
+_SEGMENT_LENGTH = 2e6
+
+
+def header_or_numbers(document: Document) -> Row:
+    """A table without column names can be read only if it holds nothing but ratios."""
+    header = headers.locate_header(document)
+    if header is not None:
+        return header
+    cells = document.head[-1].cells
+    if (
+        not all(is_missing(cell) or is_number(cell) for cell in cells)
+        or not any(map(is_number, cells))
+        or any(re.fullmatch(r"[1-9]\d*", cell) for cell in cells[:2])
+    ):
+        if len(cells) == 6 and all(map(is_number, cells[2:])) and cells[4].isdecimal():
+            raise refusals.segments(document.name)
+        raise InputError(
+            f"{document.name} has no row of column names, and is in no format that cghflow knows. "
+            "If it is a table of ratios, add a first row such as: probe, chromosome, position, "
+            "log2. If it places probes, give it as --probe-map."
+        )
+    names = [f"column {index + 1}" for index in range(len(cells))]
+    return headers.unnamed_header(document, names if len(names) > 1 else ["value"])
+
+
+def _open(opened: Input, parameters: IngestionParameters) -> Table:
+    document, header = opened
+    if named := headers.named_columns(parameters):
+        header = headers.locate_header(document, named) or header
+    table = headers.open_table(document, header, parameters)
+    below = next((row for row in document.head if row.line > header.line), None)
+    if below and len(below.cells) == len(header.cells):
+        if headers.is_subheader(below, table.preview[1:]):
+            names = list(map(_join_names, header.cells, below.cells))
+            return headers.open_table(document, Row(below.line, names), parameters)
+    return table
+
+
+def _join_names(above: str, below: str) -> str:
+    """`Array 1` over `log2 ratio`; but `Samples` over `Name` is the column of probe names."""
+    if column_key(below) in (*headers.PROBE, *headers.CHROMOSOME) or above == below:
+        return below
+    return f"{above} {below}".strip()
+
+
+def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
+    table = _open(opened, parameters)
+    if table.find(*_SEGMENT_COLUMNS) is not None:
+        raise refusals.segments(table.document.name)
+    probes = LayoutColumns.of(table, parameters)
+    by = _sample_column(table, parameters)
+    probes = replace(probes, names=tuple(column for column in probes.names if column != by))
+    taken = {*probes.columns, *([] if by is None else [by])}
+    if by is not None:
+        _refuse_long_intervals(table, probes)
+    texts = text_columns(table, taken)
+    if not probes.names and texts and (texts[0] == 0 or probes.position is None):
+        probes = replace(probes, names=(texts[0],))
+    samples = channel_samples(table, taken, parameters)
+    if not samples:
+        values, findings = value_columns(table, taken, parameters)
+        samples = [ratio_sample(table, value, findings=findings) for value in values]
+    flag = table.find("Flags", "Flag", "SpotFlag")
+    if flag is not None and probes.row is not None:
+        samples = [_with_flags(sample, flag) for sample in samples]
+    if by is None and len(samples) == 1 and probes.row is None:
+        samples = [_checked_for_stacking(samples[0], table, probes)]
+    _refuse_hidden_positions(table, probes, samples, parameters)
+    return entries(table, probes, samples, by)
+
+
+def _sample_column(table: Table, parameters: IngestionParameters) -> int | None:
+    if parameters.sample_column:
+        return headers.chosen_column(table, parameters.sample_column, "--sample-column")
+    column = table.find(*headers.SAMPLE)
+    if column is None:
+        return None
+    cells = table.peek(column)
+    # A column called Sample may just as well hold the values of one.
+    fractions = sum(is_number(cell) and not cell.isdecimal() for cell in cells)
+    values = (
+        2 * fractions > len(cells)
+        or (2 * len(set(cells)) > len(cells)
+        and all(is_number(cell) or is_missing(cell) for cell in cells))
+    )
+    return None if values else column
+
+
+def _refuse_long_intervals(table: Table, probes: LayoutColumns) -> None:
+    end = table.find("end", "loc.end", "stop")
+    if end is not None and probes.position is not None:
+        pairs = zip(table.peek(probes.position), table.peek(end), strict=False)
+        lengths = [int(b) - int(a) for a, b in pairs if a.isdecimal() and b.isdecimal()]
+        if lengths and np.std(lengths) > _SEGMENT_LENGTH:
+            raise refusals.segments(table.document.name)
+
+
+def _refuse_hidden_positions(
+    table: Table, probes: LayoutColumns, samples: list[SampleColumns], given: IngestionParameters
+) -> None:
+    """Row order stands in for positions only if no column could hold them."""
+    if probes.columns or given.position_unit == "rank" or given.probe_map:
+        return
+    used = {column for sample in samples for column in sample.columns}
+    for column in range(len(table.names)):
+        cells = table.peek(column)
+        counts_rows = cells[1:] in ([str(n + k) for n in range(1, len(cells))] for k in (0, 1))
+        if column not in used and not counts_rows and column != _sample_column(table, given):
+            raise InputError(
+                f"{table.document.name} has no column that is known to hold positions: its "
+                f"columns are {table.listing()}. Name them with --chromosome-column and "
+                "--position-column, or analyse the rows in their order with --position-unit rank."
+            )
+
+
+def _with_flags(sample: SampleColumns, flag: int) -> SampleColumns:
+    """In a table of spots, negative flags mark bad ones, as in GenePix."""
+
+    def measure(data: Columns, layout: Layout) -> Reading:
+        bad = matches(data.text(flag), "^-")
+        return replace(sample.measure(data, layout), flagged={"flagged": bad})
+
+    return sample._replace(columns=[*sample.columns, flag], measure=measure)
+
+
+def _checked_for_stacking(
+    sample: SampleColumns, table: Table, probes: LayoutColumns
+) -> SampleColumns:
+    """A long table whose column of samples has an unusual name must not pass as one sample."""
+
+    def measure(data: Columns, layout: Layout) -> Reading:
+        loci = layout.loci
+        if loci.numbers is not None and loci.labels is not None:
+            keys = np.nan_to_num(loci.numbers) * 128 + distinct(loci.labels)[1]
+        elif layout.names:
+            keys = distinct(layout.names[0])[1].astype(np.float64)
+        else:
+            return sample.measure(data, layout)
+        ordered = np.sort(keys)
+        repeats = keys.size / (1 + np.count_nonzero(np.diff(ordered)))
+        if repeats >= 1.5:
+            placing = {*sample.columns, probes.position, probes.chromosome, probes.locus}
+            _refuse_stacked(table, placing, np.unique(keys, return_inverse=True)[1], repeats)
+        return sample.measure(data, layout)
+
+    return sample._replace(measure=measure)
+
+
+def _refuse_stacked(
+    table: Table, known: set[int | None], place: np.ndarray, repeats: float
+) -> None:
+    others = [
+        column
+        for column, key in enumerate(table.keys[:20])
+        if column not in known and not key.startswith(("rep", "block", "spot"))
+    ]
+    if not others:
+        return
+    data = table.read(others)
+    for column in others:
+        names, member = distinct(data.text(column))
+        pairs = np.unique(place * len(names) + member).size
+        if (
+            1 < len(names) <= 3 * repeats
+            and pairs >= 0.7 * place.size
+            and pairs > 1.4 * (place.max() + 1)
+        ):
+            raise InputError(
+                f"{table.document.name} lists each probe about {repeats:.0f} times, once for each "
+                f"value of the column {table.names[column]!r}. If those are samples, give "
+                f"--sample-column {table.names[column]!r}; if they are replicates, remove it."
+            )
+
+
+def _recognise_intensities(document: Document) -> Row | None:
+    header = headers.locate_header(document)
+    return header if header is not None and has_channels(Table(document, header)) else None
+
+
+INTENSITIES = Format("intensity table", _recognise_intensities, _read)
+RATIOS = Format("ratio table", header_or_numbers, _read)

@@ -1,0 +1,216 @@
+"""GEO: SOFT samples and families, series matrices, and the platform tables that place them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from cghflow.ingestion import headers
+from cghflow.ingestion.layouts import LayoutColumns
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.reading import Entry, Format, Input, Layout, Reading
+from cghflow.ingestion.refusals import refuse_expression
+from cghflow.ingestion.scales import stated_base
+from cghflow.ingestion.table_samples import SampleColumns, check_sample_count, entries, ratio_sample
+from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
+from cghflow.model.errors import InputError
+from cghflow.numerics.tables import limits
+from cghflow.numerics.tables.columns import Columns, CutFile, Table
+from cghflow.numerics.tables.document import Document, Row
+
+_MATRIX_END = "!series_matrix_table_end"
+_REFERENCE = re.compile(r"(?i)\b(reference|control|pool(ed)?|normal)\b")
+
+
+@dataclass
+class _Entity:
+    """A `^PLATFORM` or `^SAMPLE`, with its `!` attributes and `#` column descriptions."""
+
+    kind: str = ""
+    name: str | None = None
+    attributes: dict[str, str] = field(default_factory=dict)
+    table: Document | None = None
+
+
+def _entities(document: Document) -> Iterator[_Entity]:
+    """Those that have a table, one at a time. A downloaded table has descriptions only."""
+    entity, lines, first, opened = _Entity(), list[str](), 0, False
+
+    def with_table() -> _Entity:
+        return replace(entity, table=Document(document.name, "".join(lines), first))
+
+    for number, line in document.lines():
+        if not line.startswith(("^", "!", "#", '"#', '"!')):
+            if lines or (not line.isspace() and (opened or not entity.kind)):
+                first = first if lines else number
+                lines.append(line)
+            if len(lines) > limits.PROBES:
+                raise InputError(f"{document.name} has more probes than {limits.PROBES:,}.")
+            continue
+        key, _, value = (part.strip('" \t\r\n') for part in line.partition("="))
+        key = key.lower()
+        if "_table_end" in key:
+            yield with_table()
+            lines, opened = [], False
+        elif "_table_begin" in key:
+            lines, opened = [], True
+        elif key.startswith("^"):
+            entity, lines = _Entity(key[1:], value.rstrip(",;")), []
+        else:
+            entity.attributes[key] = f"{entity.attributes.get(key, '')} {value}".strip()
+    if opened:
+        raise CutFile(
+            f"{document.name} is cut short: its last table has no closing line. Download it again."
+        )
+    if lines and not entity.kind:
+        yield with_table()
+
+
+def sample_row_counts(document: Document) -> Iterator[int]:
+    for entity in _entities(document):
+        if entity.kind != "platform":
+            yield from map(len, _table(entity, IngestionParameters()).pieces([0]))
+
+
+def _table(entity: _Entity, parameters: IngestionParameters) -> Table:
+    assert entity.table is not None
+    return headers.open_table(entity.table, entity.table.head[0], parameters)
+
+
+def _platform(entity: _Entity, parameters: IngestionParameters) -> Layout:
+    table = _table(entity, parameters)
+    probes = LayoutColumns.of(table, parameters, strict=False)
+    placing = (probes.locus, probes.position, probes.chromosome)
+    about = [
+        entity.attributes.get(f"#{table.names[c].lower()}", "") for c in placing if c is not None
+    ]
+    identifier = table.require("ID")
+    probes = replace(
+        probes,
+        names=(identifier, *(column for column in probes.names if column != identifier)),
+        build=headers.stated_build(about) or probes.build,
+    )
+    return probes.layout(table.read(probes.columns))
+
+
+def platform_layout(document: Document, parameters: IngestionParameters) -> Layout | None:
+    """The first platform of a GEO file that is given as a probe map; None for any other file."""
+    if not re.match(r"(?i)\^|!platform|#ID ?=", document.head[0].cells[0]):
+        return None
+    for entity in _entities(document):
+        if entity.kind in ("platform", ""):
+            return _platform(entity, parameters)
+    raise InputError(
+        f"{document.name} holds no platform table. Download the full table of the GPL."
+    )
+
+
+def _sample(
+    table: Table, column: int, attributes: dict[str, str], parameters: IngestionParameters
+) -> SampleColumns:
+    """The description of VALUE outranks that of the processing, which may name several scales."""
+    texts = attributes.get("#value", ""), attributes.get("!sample_data_processing", "")
+    scale = stated_base(texts[0]) or stated_base(texts[1])
+    direction = stated_direction(texts[0]) or stated_direction(texts[1]) or Direction(None)
+    details = {}
+    if direction.numerator_dye and (test_dye := _test_dye(attributes)):
+        details["test_dye"] = test_dye
+    promised = headers.header_number(attributes.get("!sample_data_row_count"))
+    sample = ratio_sample(
+        table,
+        ValueColumn(column, table.names[column], scale),
+        "header",
+        direction,
+        design=attributes.get("!sample_platform_id"),
+        promised=int(promised) if promised else None,
+        **details,
+    )
+
+    def measure(data: Columns, layout: Layout) -> Reading:
+        if "RNA" in attributes.get("!sample_molecule_ch1", attributes.get("!sample_type", "")):
+            refuse_expression(table.document.name, "says that RNA was hybridized", parameters)
+        return sample.measure(data, layout)
+
+    return sample._replace(measure=measure)
+
+
+def _test_dye(attributes: dict[str, str]) -> str | None:
+    """The label of the one channel whose source is not described as a reference."""
+    sources = {n: attributes.get(f"!sample_source_name_ch{n}", "") for n in "12"}
+    tests = [number for number, source in sources.items() if not _REFERENCE.search(source)]
+    label = attributes.get(f"!sample_label_ch{tests[0]}", "") if len(tests) == 1 else ""
+    found = re.search(r"(?i)cy\W*([35])", label)
+    return f"cy{found[1]}" if found else None
+
+
+def _recognise_soft(document: Document) -> Row | None:
+    first = document.head[0]
+    soft = re.match(r"(?i)\^(database|series|platform|sample)|#ID(_REF)? ?=", first.cells[0])
+    return first if soft else None
+
+
+def _read_soft(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
+    platforms: dict[str | None, Layout] = {}
+    count = 0
+
+    def load(entity: _Entity) -> Reading:
+        table = _table(entity, parameters)
+        wanted = parameters.value_columns[:1]
+        value = headers.chosen_column(table, *wanted, "--value-column") if wanted else None
+        value = table.require("VALUE") if value is None else value
+        probes = LayoutColumns(names=(table.require("ID_REF"),))
+        data = table.read([*probes.columns, value])
+        platform = platforms.get(entity.attributes.get("!sample_platform_id"))
+        if (
+            platform is None
+            and len(platforms) == 1
+            and "!sample_platform_id" not in entity.attributes
+        ):
+            platform = next(iter(platforms.values()))
+        layout = replace(probes.layout(data), platform=platform)
+        return _sample(table, value, entity.attributes, parameters).measure(data, layout)
+
+    for entity in _entities(opened.document):
+        if entity.kind == "platform" and parameters.probe_map is None:
+            platforms[entity.name] = _platform(entity, parameters)
+        elif entity.kind == "sample" or "#id_ref" in entity.attributes:
+            count += 1
+            check_sample_count(count, opened.document.name)
+            yield Entry(entity.name, partial(load, entity), entity.attributes.get("!sample_title"))
+    if not count:
+        raise InputError(
+            f"{opened.document.name} is a GEO file without a sample table. If it is a platform, "
+            "give it as --probe-map beside the samples."
+        )
+
+
+def _recognise_matrix(document: Document) -> Row | None:
+    if not document.head[0].cells[0].lower().startswith(("!series_", "!sample_")):
+        return None
+    if not any(row.cells[0].lower() == "!series_matrix_table_begin" for row in document.head):
+        return None
+    return headers.header_with(document, lambda keys: "idref" in keys)
+
+
+def _read_matrix(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
+    table = headers.open_table(*opened, parameters, _MATRIX_END)
+    if len(table.names) < 2 or not table.preview:
+        raise InputError(
+            f"{opened.document.name} is a series matrix without values. Download the series' "
+            "supplementary files, which hold the scans."
+        )
+    about = [
+        row.cells for row in opened.document.head if row.cells[0].lower().startswith("!sample_")
+    ]
+    samples = []
+    for column in range(1, len(table.names)):
+        attributes: dict[str, str] = {}
+        for cells in about:
+            key, value = cells[0].lower(), "".join(cells[column : column + 1])
+            attributes[key] = f"{attributes.get(key, '')} {value}".strip()
+        samples.append(_sample(table, column, attributes, parameters))
+    return entries(table, LayoutColumns(names=(0,)), samples)
+
+
+SOFT = Format("GEO SOFT", _recognise_soft, _read_soft)
+SERIES_MATRIX = Format("GEO series matrix", _recognise_matrix, _read_matrix, end=_MATRIX_END)

@@ -1,0 +1,236 @@
+"""The columns that say which probe a row is, and where it lies in the genome and on the slide."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cghflow.ingestion import headers
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.reading import Grid, Layout, Loci
+from cghflow.model.arrays import Codes, Floats, Strings
+from cghflow.numerics.tables.cells import as_arrow, as_numpy, as_scalar, matches
+from cghflow.numerics.tables.columns import Columns, Table
+
+_LOCUS = re.compile(r"(?i)(chr\w+|\d\d?|[XY]):(\d[\d,]{2,}|\d+-\d+)(-[\d,]+)?")
+_CONTROL_TYPES = r"(?i)^(pos|neg|true|ignore|-?[1-9])"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LayoutColumns:
+    """Found by name; a reader replaces those that its format names in another way."""
+
+    names: tuple[int, ...] = ()
+    chromosome: int | None = None
+    position: int | None = None
+    locus: int | None = None
+    """Cells such as `chr7:33127370-33127429`."""
+    unit: str | None = None
+    unit_source: str = "header"
+    zero_based: bool = False
+    x_is_24: bool = False
+    order: int | None = None
+    gc: int | None = None
+    sequence: int | None = None
+    control: int | None = None
+    block: int | None = None
+    row: int | None = None
+    column: int | None = None
+    block_row: int | None = None
+    block_column: int | None = None
+    x: int | None = None
+    y: int | None = None
+    """Where a spot lies in the image, which tells how blocks are arranged."""
+    build: str | None = None
+
+    @classmethod
+    def of(cls, table: Table, parameters: IngestionParameters, *, strict: bool = True) -> Self:
+        """With a probe map, columns that the user names may be in either file: not `strict`."""
+        strict = strict and parameters.probe_map is None
+
+        def chosen(name: str | None, option: str) -> int | None:
+            if name is None or (not strict and table.find(name) is None):
+                return None
+            return headers.chosen_column(table, name, option)
+
+        def unsigned(*names: str) -> int | None:
+            # A sample may be called GC or CH.
+            found = (table.find(name) for name in names if name in table.keys)
+            return next((c for c in found if c is not None and not _has_ratios(table, c)), None)
+
+        probe = chosen(parameters.probe_column, "--probe-column")
+        names = [probe] if probe is not None else [unsigned(key) for key in headers.PROBE]
+        chromosome = chosen(parameters.chromosome_column, "--chromosome-column")
+        if chromosome is None:
+            bare = [headers.position_name(name)[0] for name in table.names]
+            found = (bare.index(key) for key in headers.CHROMOSOME if key in bare)
+            chromosome = next((c for c in found if not _has_ratios(table, c)), None)
+        position = chosen(parameters.position_column, "--position-column")
+        if position is None:
+            position = _position_column(table)
+        locus = None
+        if position is None or chromosome is None or _holds_loci(table, position):
+            candidates = range(len(table.names))
+            if parameters.position_column and position is not None:
+                candidates = range(position, position + 1)
+            locus = next((column for column in candidates if _holds_loci(table, column)), None)
+        placing = position if locus is None else locus
+        title = "" if placing is None else table.names[placing]
+        row, column = unsigned(*headers.ROW), unsigned(*headers.COLUMN)
+        gridded = row is not None and column is not None
+        block = unsigned(*headers.BLOCK) if gridded else None
+        return cls(
+            names=tuple(name for name in names if name is not None),
+            chromosome=chromosome if locus is None else None,
+            position=position if locus is None else None,
+            locus=locus,
+            unit=headers.position_name(title)[1],
+            zero_based=title == "chromStart",
+            order=unsigned(*headers.ORDER),
+            gc=unsigned(*headers.GC),
+            sequence=table.find("sequence", "probe sequence"),
+            control=table.find("control type"),
+            row=row if gridded else None,
+            column=column if gridded else None,
+            block=block,
+            block_row=table.find("meta row", "array row", "arr rowy"),
+            block_column=table.find("meta column", "meta col", "array column", "arr colx"),
+            x=None if block is None else unsigned("x"),
+            y=None if block is None else unsigned("y"),
+            build=headers.stated_build([title])
+            or headers.remarked_build(table.document, table.header_line),
+        )
+
+    def in_bp(self, **changes: object) -> Self:
+        """For a format whose positions are always in bp."""
+        return replace(self, unit="bp", unit_source="format", **changes)  # type: ignore[arg-type]
+
+    @property
+    def columns(self) -> list[int]:
+        single = (
+            *(self.chromosome, self.position, self.locus, self.order, self.gc, self.sequence),
+            *(self.control, self.block, self.row, self.column, self.block_row, self.block_column),
+            *(self.x, self.y),
+        )
+        return [*self.names, *(column for column in single if column is not None)]
+
+    def layout(self, data: Columns) -> Layout:
+        def numbers(column: int | None) -> Floats | None:
+            return None if column is None else data.numbers(column)
+
+        grid = slide = None
+        if self.row is not None and self.column is not None:
+            grid = Grid(numbers(self.block), data.numbers(self.row), data.numbers(self.column))
+            down, across = numbers(self.block_row), numbers(self.block_column)
+            if down is not None and across is not None and grid.block is None:
+                grid = grid._replace(block=(down - 1) * across.max() + across)
+            slide = _unfold(grid, down, across, numbers(self.y), numbers(self.x))
+        gc = numbers(self.gc)
+        if gc is None and self.sequence is not None:
+            gc = _gc_of(data.text(self.sequence))
+        excluded = {}
+        if self.control is not None:
+            excluded["control"] = matches(data.text(self.control), _CONTROL_TYPES)
+        return Layout(
+            size=data.size,
+            names=tuple(map(data.text, self.names)),
+            loci=self._loci(data),
+            order=numbers(self.order),
+            grid=grid,
+            slide=slide,
+            gc=None if gc is None else _as_fraction(gc),
+            excluded=excluded,
+            build=self.build,
+            columns=data.table.listing(),
+        )
+
+    def _loci(self, data: Columns) -> Loci:
+        if self.locus is not None:
+            labels, starts = _split_loci(data.text(self.locus))
+            return Loci(labels, starts, data.table.names[self.locus], "bp", "format")
+        return Loci(
+            None if self.chromosome is None else data.text(self.chromosome),
+            None if self.position is None else data.numbers(self.position),
+            "" if self.position is None else data.table.names[self.position],
+            self.unit,
+            self.unit_source,
+            self.zero_based,
+            self.x_is_24,
+        )
+
+
+def _has_ratios(table: Table, column: int) -> bool:
+    return any(re.match(r"-\d*[.,]\d*[1-9]", cell) for cell in table.peek(column))
+
+
+def _position_column(table: Table) -> int | None:
+    """A column that states its unit comes first: beside it, `Position` may be a rank."""
+
+    def preference(column: int) -> tuple[bool, int]:
+        key, unit = headers.position_name(table.names[column])
+        return unit is None, headers.POSITION.index(key) if key else 0
+
+    named = (column for column, name in enumerate(table.names) if headers.is_position(name))
+    return min((c for c in named if not _has_ratios(table, c)), key=preference, default=None)
+
+
+def _holds_loci(table: Table, column: int) -> bool:
+    # Slides and platform tables may start with a run of controls.
+    cells = table.peek(column)
+    return sum(":" in cell and bool(_LOCUS.fullmatch(cell)) for cell in cells) > len(cells) / 20
+
+
+def _split_loci(cells: Strings) -> tuple[Strings, Floats]:
+    """Splitting is four times as fast as a regular expression with groups."""
+    first, second = as_arrow(np.arange(2))
+    padded = pc.binary_join_element_wise(cells, as_scalar(""), as_scalar(":"))
+    halves = pc.split_pattern(padded, ":", max_splits=2)
+    starts = pc.list_element(pc.split_pattern(pc.list_element(halves, second), "-"), first)
+    if not pc.all(pc.ascii_is_decimal(starts)).as_py():
+        starts = pc.replace_substring(starts, ",", "")
+        starts = pc.if_else(pc.ascii_is_decimal(starts), starts, as_scalar("nan"))
+    return pc.list_element(halves, first), as_numpy(pc.cast(starts, pa.float64()))
+
+
+def _gc_of(sequences: Strings) -> Floats:
+    strong, bases = (
+        as_numpy(pc.binary_length(pc.replace_substring_regex(sequences, others, "")))
+        for others in ("[^GCgc]+", "[^ACGTacgt]+")
+    )
+    return np.where(bases >= 20, strong / np.maximum(bases, 1), np.nan)
+
+
+def _as_fraction(gc: Floats) -> Floats:
+    fraction = gc / 100 if (gc > 1).sum() > (gc <= 1).sum() else gc
+    return np.where((fraction >= 0) & (fraction <= 1), fraction, np.nan)
+
+
+def _unfold(
+    grid: Grid, down: Floats | None, across: Floats | None, y: Floats | None, x: Floats | None
+) -> tuple[Codes, Codes] | None:
+    """Rows and columns over all blocks. Blocks of unknown arrangement are stacked."""
+    row, column = grid.row, grid.column
+    if grid.block is not None:
+        if down is None or across is None:
+            down, across = grid.block, np.ones_like(grid.block)
+            if x is not None and y is not None and np.isfinite(x + y + grid.block).all():
+                down, across = _block_ranks(grid.block, y), _block_ranks(grid.block, x)
+        row = row + (down - down.min()) * row.max()
+        column = column + (across - across.min()) * column.max()
+    if not all(((place >= 0) & (place < 1 << 20)).all() for place in (row, column)):
+        return None
+    return row.astype(np.int32), column.astype(np.int32)
+
+
+def _block_ranks(block: Floats, coordinate: Floats) -> Floats:
+    """The rank of each spot's block along one axis of the image."""
+    _, member = np.unique(block, return_inverse=True)
+    centres = np.bincount(member, coordinate) / np.bincount(member)
+    half_width = np.abs(coordinate - centres[member]).max()
+    order = np.argsort(centres)
+    ranks = np.empty(order.size)
+    ranks[order] = np.cumsum(np.diff(centres[order], prepend=centres.min()) > half_width)
+    return ranks[member]

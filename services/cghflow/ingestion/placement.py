@@ -1,0 +1,218 @@
+"""Gives every probe of a file its place, from the file or a probe map, and settles the build."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cghflow.ingestion import positions, probe_map
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.positions import Positions
+from cghflow.ingestion.reading import Layout, Loci
+from cghflow.model.arrays import Flags, Floats, Strings
+from cghflow.model.builds import canonical_build, load_genome
+from cghflow.model.chromosomes import NAMES, UNPLACED
+from cghflow.model.errors import InputError
+from cghflow.model.findings import Finding
+from cghflow.model.genome import Genome
+from cghflow.numerics.tables.cells import as_arrow, as_scalar, as_strings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placement:
+    probe: Strings
+    positions: Positions
+    gc: Floats | None
+    excluded: dict[str, Flags]
+    genome: str | None = None
+    genome_source: str | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+
+class Placer:
+    """Reads the probe map once, and places the layout that a table's samples share once."""
+
+    def __init__(self, parameters: IngestionParameters) -> None:
+        self._parameters = parameters
+        self._last: tuple[Layout, Placement] | None = None
+
+    @cached_property
+    def _map(self) -> tuple[str, Layout, Positions | None] | None:
+        file = self._parameters.probe_map
+        if file is None:
+            return None
+        return self._resolved(probe_map.read_map(file, self._parameters), file.name)
+
+    def _resolved(self, layout: Layout, name: str) -> tuple[str, Layout, Positions | None]:
+        if layout.loci.numbers is None:
+            return name, layout, None
+        return name, layout, positions.resolve(layout.loci, name, self._parameters)
+
+    def place(self, layout: Layout, name: str) -> Placement:
+        if self._last is None or self._last[0] is not layout:
+            self._last = layout, self._place(layout, name)
+        return self._last[1]
+
+    def _place(self, layout: Layout, name: str) -> Placement:
+        excluded, gc, findings = dict(layout.excluded), layout.gc, list[Finding]()
+        located, build, build_source = None, layout.build, "header"
+        chosen = self._map
+        if chosen is None and layout.platform is not None:
+            chosen = self._resolved(layout.platform, name)
+        if chosen is not None:
+            map_name, mapped, places = chosen
+            rows = _join(layout, name, mapped, map_name, places, findings)
+            found = rows >= 0
+            rows, ambiguous = np.maximum(rows, 0), rows == probe_map.AMBIGUOUS
+            if mapped.gc is not None:
+                gc = np.where(found, mapped.gc[rows], np.nan)
+            if places is not None:
+                for reason, flags in mapped.excluded.items():
+                    excluded[reason] = excluded.get(reason, False) | (flags[rows] & found)
+                excluded |= {"several_places_in_probe_map": ambiguous, "not_in_probe_map": ~found}
+                located = places._replace(
+                    chromosome=places.chromosome[rows],
+                    position=np.where(found, places.position[rows], 0),
+                )
+                name, build, build_source = map_name, mapped.build, "probe map"
+        if located is None:
+            located = _own_positions(layout, name, self._parameters)
+        excluded["unplaced"] = located.position == 0
+        placement = Placement(
+            probe=layout.names[0] if layout.names else _names_by_place(located),
+            positions=located,
+            gc=gc,
+            excluded=excluded,
+            findings=findings,
+        )
+        return _with_build(placement, name, build, build_source, self._parameters)
+
+
+def _join(
+    layout: Layout,
+    name: str,
+    mapped: Layout,
+    map_name: str,
+    places: Positions | None,
+    findings: list[Finding],
+) -> np.ndarray:
+    distinct = np.zeros(mapped.size, dtype=np.int64)
+    if places is not None:
+        distinct = places.position * len(NAMES) + places.chromosome
+    rows = probe_map.match(layout, mapped, distinct)
+    if rows is None:
+        raise InputError(
+            f"{name} and the probe map {map_name} cannot be joined: both need probe names, or "
+            "both the block, row and column of each spot. --probe-column names the column."
+        )
+    probes = ~layout.excluded.get("control", np.zeros(layout.size, dtype=np.bool_))
+    found, total = int((rows[probes] >= 0).sum()), int(probes.sum())
+    problem = f"The probe map {map_name} has {found:,} of the {total:,} probes of {name}"
+    if found < 0.05 * total or not found:
+        raise InputError(f"{problem}. Give the map of this design, or use --probe-column.")
+    if found < 0.9 * total:
+        message = f"{problem}. Check that it is the map of this design."
+        severity = "review" if found < 0.5 * total else "warning"
+        findings.append(Finding("partial_probe_map", severity, message))  # type: ignore[arg-type]
+    return rows
+
+
+def _own_positions(layout: Layout, name: str, parameters: IngestionParameters) -> Positions:
+    loci, ranked = layout.loci, parameters.position_unit == "rank"
+    if loci.numbers is not None:
+        return positions.resolve(loci, name, parameters)
+    bare = not layout.names and loci.labels is None and layout.grid is None
+    if layout.order is None and not bare and not (ranked and layout.grid is None):
+        raise InputError(
+            f"{name} has no positions: its columns are {layout.columns}. Give the table that "
+            "places its probes with --probe-map, or name its own columns with "
+            "--chromosome-column and --position-column."
+        )
+    order = np.arange(1.0, layout.size + 1) if layout.order is None else layout.order
+    source = "user" if ranked else "values"
+    if loci.labels is None and parameters.on_chromosome is None:
+        position = np.where((order >= 0) & (order < 1e9), np.maximum(order, 1), 0).astype(np.int64)
+        return Positions(np.full(layout.size, UNPLACED, np.int32), position, "rank", source)
+    located = positions.resolve(Loci(loci.labels, order, "", "rank", "format"), name, parameters)
+    return located._replace(unit_source=source)
+
+
+def _names_by_place(located: Positions) -> Strings:
+    """`7:55086714`. Further probes at one place are numbered, or they would be merged."""
+    chromosome = as_strings(NAMES).take(as_arrow(located.chromosome))
+    names = pc.cast(as_arrow(located.position), pa.string())
+    names = pc.binary_join_element_wise(chromosome, names, as_scalar(":"))
+    if located.unit == "rank":
+        return names
+    keys = located.position * len(NAMES) + located.chromosome
+    order = np.argsort(keys, kind="stable")
+    repeat = np.empty(keys.size, dtype=np.int64)
+    repeat[order] = np.arange(keys.size) - np.searchsorted(keys[order], keys[order])
+    if not repeat.any():
+        return names
+    count = pc.cast(as_arrow(repeat + 1), pa.string())
+    numbered = pc.binary_join_element_wise(names, count, as_scalar("."))
+    return pc.if_else(as_arrow(repeat > 0), numbered, names)
+
+
+def _with_build(
+    placement: Placement,
+    name: str,
+    stated: str | None,
+    stated_by: str,
+    parameters: IngestionParameters,
+) -> Placement:
+    def without(code: str, reason: str, remedy: str) -> Placement:
+        message = f"{reason}, so calls have no genes or bands. {remedy}"
+        return replace(placement, findings=[*placement.findings, Finding(code, "warning", message)])
+
+    given = load_genome(parameters.genome, parameters.references) if parameters.genome else None
+    if placement.positions.unit == "rank":
+        reason = f"{name} gives only the order of its probes, and positions are ranks"
+        return without("no_positions", reason, "Give real positions with --probe-map.")
+    if given and stated and canonical_build(stated).lower() != given.name.lower():
+        raise InputError(
+            f"{name} states the build {stated}, which contradicts --genome {parameters.genome}. "
+            f"Leave --genome out, or move the probes to {given.name} with --probe-map."
+        )
+    genome = given
+    if genome is None:
+        if stated is None:
+            remedy = "Give the build of its positions with --genome, such as --genome hg19."
+            return without("no_genome", f"{name} states no genome build", remedy)
+        try:
+            genome = load_genome(stated, parameters.references)
+        except InputError:
+            reason = f"{name} states the build {stated}, which is not installed"
+            return without("no_genome", reason, "Install it with `cghflow reference add`.")
+    return replace(
+        placement,
+        positions=_within(genome, placement, name),
+        genome=genome.name,
+        genome_source="user" if given else stated_by,
+    )
+
+
+def _within(genome: Genome, placement: Placement, name: str) -> Positions:
+    """Raises InputError if a probe lies past the end of its chromosome in this build."""
+    located = placement.positions
+    if not genome.lengths:
+        return located
+    lengths = np.array([genome.lengths.get(code, 0) for code in range(len(NAMES))])
+    length = lengths[located.chromosome]
+    # A telomeric clone's position in kb may have been rounded up.
+    beyond = located.position - length >= positions.BASES[located.unit]
+    for flags in placement.excluded.values():
+        beyond &= ~flags
+    if beyond.any():
+        worst = int(np.argmax(np.where(beyond, located.position - length, 0)))
+        raise InputError(
+            f"The positions of {name} contradict the build {genome.name}: {int(beyond.sum()):,} "
+            f"of them lie past the end of their chromosome, such as "
+            f"{NAMES[located.chromosome[worst]]}:{located.position[worst]:,} on one of "
+            f"{length[worst]:,} bp. Give the right build with --genome, or the positions in "
+            f"{genome.name} with --probe-map."
+        )
+    return located._replace(position=np.minimum(located.position, length))

@@ -1,0 +1,140 @@
+"""What a reader hands over: one array as its file gives it, before any rule is applied."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.model.arrays import Codes, Flags, Floats, Strings
+from cghflow.model.findings import Finding
+from cghflow.model.raw import Dye
+from cghflow.numerics.tables.document import Document, Row
+
+
+class Loci(NamedTuple):
+    """Chromosome labels and positions as written."""
+
+    labels: Strings | None
+    numbers: Floats | None
+    column: str = ""
+    unit: str | None = None
+    unit_source: str = "header"
+    """`format` where the unit is beyond doubt, so that --position-unit does not apply."""
+    zero_based: bool = False
+    x_is_24: bool = False
+
+
+class Grid(NamedTuple):
+    """Spots as the file numbers them, which is how a probe map names them."""
+
+    block: Floats | None
+    row: Floats
+    column: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Layout:
+    """The probes of a file. All samples of a table share one."""
+
+    size: int
+    names: tuple[Strings, ...] = ()
+    """Each column of names, the best first."""
+    loci: Loci = field(default_factory=lambda: Loci(None, None))
+    order: Floats | None = None
+    """Rank in the genome, where a file has that in place of positions."""
+    grid: Grid | None = None
+    slide: tuple[Codes, Codes] | None = None
+    """Row and column on the whole slide."""
+    gc: Floats | None = None
+    excluded: dict[str, Flags] = field(default_factory=dict)
+    """Spots that measure no copy number, by reason."""
+    build: str | None = None
+    platform: "Layout | None" = None
+    """A probe map that the file itself carries."""
+    columns: str = ""
+    """The file's column names, for messages."""
+
+
+class Channel(NamedTuple):
+    signal: Floats
+    """Less its background; may be negative or NaN."""
+    saturated: Flags | None = None
+    dim: Flags | None = None
+    """The scanner's software could not tell the spot from its background."""
+    noise: float | None = None
+    """The sd of negative controls."""
+
+
+class Ratios(NamedTuple):
+    values: Floats
+    column: str
+    scale: str | None = None
+    """If the file states it."""
+    scale_source: str = "header"
+    inverted: bool = False
+    """The file says that they are reference over test."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """Holds `ratios`, or else both channels."""
+
+    layout: Layout
+    ratios: Ratios | None = None
+    numerator: Channel | None = None
+    denominator: Channel | None = None
+    numerator_dye: Dye | None = "cy5"
+    """None where the file says that the numerator is the test, whatever its dye."""
+    test_dye: Dye | None = None
+    """If the header states it, or defines a ratio."""
+    flagged: dict[str, Flags] = field(default_factory=dict)
+    promised: int | None = None
+    """Features that the header counts."""
+    barcode: str | None = None
+    design: str | None = None
+    vendor_metrics: dict[str, float] = field(default_factory=dict)
+    vendor_in_range: dict[str, bool] = field(default_factory=dict)
+    vendor_verdict: str | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+class Entry(NamedTuple):
+    """A sample of a file, not read until it is wanted."""
+
+    name: str | None
+    """None names it after its file."""
+    load: Callable[[], Reading]
+    column: str | None = None
+
+
+class Half(NamedTuple):
+    """A file that holds one channel of an array."""
+
+    array: str
+    dye: Dye
+
+
+class Label(NamedTuple):
+    """What a header alone tells about a scan."""
+
+    barcode: str | None = None
+    promised: int | None = None
+
+
+class Input(NamedTuple):
+    document: Document
+    header: Row
+    """The row of column names, as `recognise` found it."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognise: Callable[[Document], Row | None]
+    """The row of column names if the document is of this format."""
+    read: Callable[[Input, IngestionParameters], Iterable[Entry]]
+    label: Callable[[Input], Label] = lambda _: Label()
+    half: Callable[[Input], Half] | None = None
+    """For formats with a file per channel, whose readings hold only `numerator`."""
+    end: str | None = None
+    """Starts the line that follows the table, if one does."""

@@ -1,0 +1,122 @@
+"""What the values of a ratio table are, and their conversion to log2."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.reading import Ratios
+from cghflow.model.arrays import Floats
+from cghflow.model.errors import InputError
+from cghflow.model.findings import Finding
+
+_TO_LOG2 = {"log2": 1.0, "log10": math.log2(10), "ln": math.log2(math.e)}
+_NEUTRAL = {"ratio": 1.0, "copy-number": 2.0}
+_STATEMENTS = {
+    "log2": r"log[ _(]*(base[ _]*)?2(?!\d)|base[ -]2 log",
+    "log10": r"log[ _(]*(base[ _]*)?10(?!\d)|base[ -]10 log",
+    "ln": r"(?<![a-z])ln[ _.]*(\(|ratio)|^ln$|natural log|log ?\(?base e",
+}
+# Where no copy is left, a linear value is 0 give or take noise.
+_LOWEST_RATIO = 2.0**-7
+_LARGEST_ORDINARY = 3.0
+"""The median size of log ratios: beyond it lie logged intensities and scaled ratios."""
+LARGEST_LOG2 = 50.0
+"""Beyond it lie only codes for a missing value, such as -999."""
+
+
+class Scaled(NamedTuple):
+    log2: Floats
+    scale: str
+    source: str
+    findings: tuple[Finding, ...] = ()
+
+
+def stated_base(text: str) -> str | None:
+    """The one base of logarithms that a column name or a description names."""
+    named = [scale for scale, words in _STATEMENTS.items() if re.search(words, text, re.I)]
+    return named[0] if len(named) == 1 else None
+
+
+def to_log2(
+    ratios: Ratios, usable: np.ndarray, name: str, parameters: IngestionParameters
+) -> Scaled:
+    """The scale is judged on the `usable` values, of which there is at least one."""
+    values = ratios.values / (parameters.value_divisor or 1.0)
+    about = f"{name}: the values in the column {ratios.column!r}"
+    sample = values[usable]
+    findings: tuple[Finding, ...] = ()
+    if parameters.scale and not (ratios.scale and ratios.scale_source == "format"):
+        scale, source = str(parameters.scale), "user"
+        if ratios.scale not in (None, scale) and {ratios.scale, scale} != set(_NEUTRAL):
+            message = f"{about} are labelled {ratios.scale}, but were read as {scale} (--scale)."
+            findings = (Finding("scale_overridden", "warning", message),)
+    else:
+        scale, source = _unaided(ratios, sample, about)
+        if source == "assumed":
+            message = (
+                f"{name} does not state the base of its logarithms; log2 was assumed. "
+                "If it is another, give --scale log10 or --scale ln."
+            )
+            findings = (Finding("scale_assumed", "note", message),)
+    if scale in _TO_LOG2:
+        _check_size(sample, about)
+        return Scaled(values * _TO_LOG2[scale], scale, source, findings)
+    if np.mean(sample < 0) > 0.15 or np.median(sample) <= 0:
+        raise InputError(
+            f"{about} are often negative or zero, which a linear {scale} cannot be. "
+            "If they are logarithms, give --scale log2, log10 or ln."
+        )
+    if np.median(sample) > 16 * _NEUTRAL[scale]:
+        raise _too_large(sample, about)
+    return Scaled(
+        np.log2(np.maximum(values / _NEUTRAL[scale], _LOWEST_RATIO)), scale, source, findings
+    )
+
+
+def _unaided(ratios: Ratios, sample: Floats, about: str) -> tuple[str, str]:
+    if ratios.scale and ratios.scale_source == "format":
+        return ratios.scale, "format"
+    middle, negative = float(np.median(sample)), float(np.mean(sample < 0))
+    # Background correction leaves a few linear ratios below zero.
+    signed = negative >= 0.05 or (negative > 0 and middle < 0.4) or middle == 0
+    if ratios.scale in _NEUTRAL and not signed:
+        return ratios.scale, ratios.scale_source
+    _check_size(sample, about)
+    # A short table may lie wholly within a gain, but a long one that is never negative is linear.
+    if ratios.scale in _TO_LOG2 and (signed or sample.size < 500 or middle < 0.7):
+        return ratios.scale, ratios.scale_source
+    if not signed:
+        likely = "copy-number" if middle > 1.5 else "ratio"
+        raise InputError(
+            f"{about} are {'hardly ever' if negative else 'never'} negative and lie around "
+            f"{middle:.2f}, so they may be linear ratios or copy numbers rather than logarithms. "
+            f"Say which, with --scale {likely} or another --scale."
+        )
+    if sample.size >= 50 and sample.any() and (sample == np.rint(sample)).all():
+        raise InputError(
+            f"{about} are whole numbers, like calls or scaled ratios. If they are ratios, "
+            "give --scale, and --value-divisor if they were multiplied."
+        )
+    return "log2", "assumed"
+
+
+def _check_size(sample: Floats, about: str) -> None:
+    size = np.median(np.abs(sample))
+    # An amplicon alone may lie higher than any genome, but not as high as logged intensities.
+    if size > (_LARGEST_ORDINARY if sample.size >= 500 or (sample < 0).any() else 6):
+        raise _too_large(sample, about)
+
+
+def _too_large(sample: Floats, about: str) -> InputError:
+    problem = f"{about} are too large for ratios: typically {np.median(np.abs(sample)):,.1f}."
+    if np.mean(sample < 0) >= 0.05:
+        return InputError(
+            f"{problem} If they were multiplied, say by how much, as in --value-divisor 1000."
+        )
+    return InputError(
+        f"{problem} Intensities of a one-colour array cannot be analysed. Name two channels with "
+        "--test-column and --reference-column, or ratios with --value-column and --scale."
+    )

@@ -1,0 +1,129 @@
+"""The samples of a wide or long table, read a batch at a time so that memory stays bounded."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cghflow.ingestion.layouts import LayoutColumns
+from cghflow.ingestion.reading import Entry, Layout, Ratios, Reading
+from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
+from cghflow.model.errors import InputError
+from cghflow.numerics.tables import limits
+from cghflow.numerics.tables.cells import as_numpy, as_scalar
+from cghflow.numerics.tables.columns import Columns, Table
+
+# About 200 MB as text. A larger table is passed over several times.
+_CELLS_IN_MEMORY = 16_000_000
+
+Measure = Callable[[Columns, Layout], Reading]
+
+
+class SampleColumns(NamedTuple):
+    """The columns of one sample, and how they make a reading."""
+
+    name: str | None
+    heading: str
+    columns: Sequence[int]
+    measure: Measure
+
+
+def ratio_sample(
+    table: Table,
+    value: ValueColumn,
+    scale_source: str = "header",
+    direction: Direction | None = None,
+    **details: Any,
+) -> SampleColumns:
+    """`details` are further fields of the reading."""
+    heading = table.names[value.column]
+    direction = direction or stated_direction(heading)
+    if direction is not None:
+        dye = direction.numerator_dye
+        details = {"numerator_dye": dye, "test_dye": dye} | details
+
+    def measure(data: Columns, layout: Layout) -> Reading:
+        inverted = direction is not None and direction.inverted
+        ratios = Ratios(data.numbers(value.column), heading, value.scale, scale_source, inverted)
+        return Reading(layout=layout, ratios=ratios, **details)
+
+    return SampleColumns(value.sample, heading, [value.column], measure)
+
+
+def entries(
+    table: Table, probes: LayoutColumns, samples: list[SampleColumns], by: int | None = None
+) -> Iterator[Entry]:
+    """`by` is the column of sample names in a long table."""
+    if by is not None:
+        return _long_entries(table, probes, samples, by)
+    check_sample_count(len(samples), table.document.name)
+    return _wide_entries(table, probes, samples)
+
+
+def check_sample_count(count: int, name: str) -> None:
+    if count > limits.SAMPLES:
+        raise InputError(
+            f"{name} has more samples than the limit of {limits.SAMPLES:,}. Split it, and check "
+            "that it has a row for each probe and a column for each sample."
+        )
+
+
+def _wide_entries(
+    table: Table, probes: LayoutColumns, samples: list[SampleColumns]
+) -> Iterator[Entry]:
+    def read(start: int, rows: int) -> tuple[range, Columns]:
+        count = max(1, _CELLS_IN_MEMORY // (rows * len(samples[0].columns)))
+        columns = (sample.columns for sample in samples[start : start + count])
+        return range(start, start + count), table.read(chain(probes.columns, *columns))
+
+    # The length of the table is not known yet, so the first pass assumes a long one.
+    held: tuple[range, Columns] | None = read(0, 1_000_000)
+    assert held is not None
+    layout = probes.layout(held[1])
+
+    def load(index: int) -> Reading:
+        nonlocal held
+        if held is None or index not in held[0]:
+            held = None
+            held = read(index, layout.size)
+        return samples[index].measure(held[1], layout)
+
+    for index, sample in enumerate(samples):
+        yield Entry(sample.name, partial(load, index), sample.heading)
+
+
+def _long_entries(
+    table: Table, probes: LayoutColumns, samples: list[SampleColumns], by: int
+) -> Iterator[Entry]:
+    sizes: Counter[str] = Counter()
+    for piece in table.pieces([by]):
+        counts = pc.value_counts(pc.utf8_trim_whitespace(piece[0]))
+        sizes.update({item["values"]: item["counts"] for item in counts.to_pylist()})
+        check_sample_count(len(sizes) * len(samples), table.document.name)
+    if "" in sizes or not sizes:
+        raise InputError(
+            f"{table.document.name} has rows with no name in the column {table.names[by]!r}. "
+            "Name the sample on every row."
+        )
+    names = list(sizes)
+    columns = [by, *probes.columns, *chain(*(sample.columns for sample in samples))]
+    held: tuple[list[str], Columns] | None = None
+
+    def load(index: int, sample: SampleColumns) -> Reading:
+        nonlocal held
+        if held is None or names[index] not in held[0]:
+            held = None
+            cells = np.cumsum([sizes[name] for name in names[index:]]) * len(columns)
+            batch = names[index : index + max(1, int((cells <= _CELLS_IN_MEMORY).sum()))]
+            held = batch, table.read(columns, (by, batch))
+        data = held[1].where(as_numpy(pc.equal(held[1].text(by), as_scalar(names[index]))))
+        return sample.measure(data, probes.layout(data))
+
+    for index, name in enumerate(names):
+        for sample in samples:
+            full = name if len(samples) == 1 else f"{name} {sample.name or sample.heading}"
+            yield Entry(full, partial(load, index, sample), name)

@@ -1,0 +1,203 @@
+"""Which columns of a table hold the ratios of samples, and what their names say about them."""
+
+import re
+from typing import NamedTuple
+
+from cghflow.ingestion import headers
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.scales import stated_base
+from cghflow.model.errors import InputError
+from cghflow.model.findings import Finding
+from cghflow.model.raw import Dye
+from cghflow.numerics.tables.columns import Table
+from cghflow.numerics.tables.numbers import is_missing, is_number
+from cghflow.numerics.tables.rows import column_key
+
+_SEP = r"[\W_]*"
+_CHANNEL = r"cy[35]|532|635|red|green|[rg]|test|ref(?:erence)?|sample|control|tumou?r|normal"
+_DIRECTION = re.compile(rf"(?i)(?<![a-z0-9])({_CHANNEL})\s*(?:/|over)\s*({_CHANNEL})(?![a-z0-9])")
+_DYES: dict[str, Dye] = {
+    **dict.fromkeys(("cy5", "635", "red", "r"), "cy5"),
+    **dict.fromkeys(("cy3", "532", "green", "g"), "cy3"),
+}
+# In order of preference: of a sample's columns, only the first kind is taken.
+_QUANTITIES = (
+    rf"log{_SEP}(?:2|10)?{_SEP}(?:r{_SEP})?rat(?:io)?s?|ln{_SEP}ratios?|log{_SEP}2?{_SEP}r|lrr|l2r"
+    rf"|log{_SEP}(?:2|10)(?:{_SEP}(?:fc|value))?",
+    rf"ratios?|copy{_SEP}numbers?",
+)
+_QUALIFIER = rf"(?:(?:norm(?:ali[sz]ed)?|corrected|mean|median|linear){_SEP})?"
+_BARE_ONLY = re.compile(r"values?|m|cn|ln|y|signal|score|data|log")
+_ANNOTATION = re.compile(
+    r"(chrom|chr|loc|pos|probe|range)?(end|stop)(pos|position)?|(kb|mb|bp)?genom(e|ic)\w*|cum\w*"
+    r"|abs\w*|index|idx|n|no|nr|num(ber)?|order|row(name|number|num)?s?|unnamed\d*|featurenum"
+    r"|(pos|position|image)?[xy]|length|size|width|(p|q|adjp|pvalue\w*|qvalue|pval|fdr)|sd|se"
+    r"|weights?|depth|\w*flags?|quality|\w*score|mappability|cm|replicate|nreplic|validation|strand"
+    r"|\w*(state|status|statut|calls?|loh|gtype|genotype)|genes?(name|symbol)?|symbol|description"
+    r"|(cyto)?band|notes?|comments?|accessions?|entrez\w*|target|gc\w*"
+)
+
+
+class ValueColumn(NamedTuple):
+    column: int
+    sample: str | None
+    """None if the column's name is only that of a quantity."""
+    scale: str | None = None
+
+
+class Direction(NamedTuple):
+    """What `log2(Cy3/Cy5)` or `reference/test` says."""
+
+    numerator_dye: Dye | None
+    inverted: bool = False
+
+
+def stated_direction(text: str) -> Direction | None:
+    found = set()
+    for words in _DIRECTION.findall(text):
+        above, below = (word.lower() for word in words)
+        if above in _DYES and below in _DYES:
+            found.add(Direction(_DYES[above]))
+        elif above not in _DYES and below not in _DYES:
+            found.add(Direction(None, above.startswith(("ref", "control", "normal"))))
+    roles = {direction for direction in found if direction.numerator_dye is None} or found
+    return roles.pop() if len(roles) == 1 else None
+
+
+def _quantity(name: str) -> tuple[int, str] | None:
+    """The rank of the quantity that a column name holds, and the rest of that name."""
+    name = re.sub(r"\(\s*\)", "", _DIRECTION.sub("", name)).strip()
+    for rank, words in enumerate(_QUANTITIES):
+        ending = re.fullmatch(rf"(?i)(?:(.*?)[\W_]+)??{_QUALIFIER}(?:{words})[\W_]*", name)
+        opening = re.fullmatch(rf"(?i){_QUALIFIER}(?:{words})[\W_]+(.+?)\)?", name)
+        if found := ending or opening:
+            return rank, found[1] or ""
+    return None
+
+
+def describe(table: Table, column: int) -> ValueColumn:
+    name = table.names[column]
+    quantity = _quantity(name)
+    if quantity is None:
+        bare = _BARE_ONLY.fullmatch(table.keys[column]) is not None
+        return ValueColumn(column, None if bare else name or None)
+    rank, sample = quantity
+    said = name.replace(sample, "", 1).lower() if sample else name.lower()
+    scale = stated_base(said) or ("log2" if re.search(r"log\W*r\W*ratio|lrr|l2r", said) else None)
+    if rank:
+        scale = "ratio" if "ratio" in said else "copy-number"
+    return ValueColumn(column, sample or None, scale)
+
+
+class _Cells(NamedTuple):
+    numeric: bool
+    whole: bool
+    signed: bool
+    empty: bool
+    small: bool
+
+
+def _survey(table: Table, column: int) -> _Cells:
+    present = [cell for cell in table.peek(column) if cell][:: 1 if len(table.names) < 50 else 5]
+    present = [cell for cell in present if not is_missing(cell)]
+    numbers = [cell for cell in present if is_number(cell)]
+    mark = re.escape(table.mark or ".")
+    return _Cells(
+        numeric=2 * len(numbers) >= len(present),
+        whole=not any(re.search(rf"{mark}\d*[1-9]\d*$|[eE]-|^.?0[.,]\d*[1-9]", n) for n in numbers),
+        signed=any(cell[0] in "-\u2212\u2013" for cell in numbers),
+        empty=all(re.fullmatch(r"[-0.,]*", cell) for cell in numbers),
+        small=all(re.fullmatch(r"\d\d?([.,]0*)?", cell) for cell in numbers)
+        and 2 * len(set(numbers)) <= len(numbers),
+    )
+
+
+def text_columns(table: Table, taken: set[int]) -> list[int]:
+    free = (column for column in range(min(len(table.names), 20)) if column not in taken)
+    return [column for column in free if not _survey(table, column).numeric]
+
+
+def value_columns(
+    table: Table, taken: set[int], parameters: IngestionParameters
+) -> tuple[list[ValueColumn], tuple[Finding, ...]]:
+    """Never an index: whole numbers are a sample only if they are signed, or copy numbers."""
+    if parameters.value_columns:
+        named = (
+            headers.chosen_column(table, n, "--value-column") for n in parameters.value_columns
+        )
+        return [describe(table, column) for column in named], ()
+    free = [c for c in range(len(table.names)) if c not in taken and not _is_derived(table, c)]
+    quantities = {column: found for column in free if (found := _quantity(table.names[column]))}
+    cells = {column: _survey(table, column) for column in free}
+    numeric = [column for column in free if cells[column].numeric]
+    unlisted = [
+        column
+        for column in numeric
+        if (cells[column].signed and not cells[column].whole)
+        or (table.names[column] and not _is_annotation(table, column))
+    ]
+    ratio_like = [c for c in unlisted if not cells[c].whole or cells[c].empty]
+    if parameters.scale == "copy-number":
+        ratio_like = [c for c in unlisted if c in ratio_like or cells[c].small]
+    quantities = {column: found for column, found in quantities.items() if column in numeric}
+    best = min((rank for rank, _ in quantities.values()), default=None)
+    labelled = [column for column, (rank, _) in quantities.items() if rank == best]
+    chosen = [column for column in labelled if not quantities[column][1]]
+    if not chosen:
+        prefixes = tuple(quantities[column][1] for column in labelled)
+        others = [
+            column
+            for column in ratio_like
+            if column not in quantities
+            and not table.names[column].startswith(prefixes)
+            and (cells[column].signed or not labelled)
+        ]
+        chosen = sorted([*labelled, *others])
+    if all(cells[column].empty for column in chosen):
+        scaled = (c for c in unlisted if cells[c].signed or parameters.value_divisor)
+        chosen = sorted({*chosen, *scaled})
+    passed_over = [table.names[column] for column in unlisted if column not in chosen]
+    if not chosen:
+        raise _no_values(table, passed_over)
+    message = (
+        f"These numeric columns of {table.document.name} were not taken as samples: "
+        f"{', '.join(passed_over[:10])}. --value-column names the columns to analyse."
+    )
+    findings = (Finding("columns_ignored", "note", message),) if passed_over else ()
+    return [describe(table, column) for column in chosen], findings
+
+
+def _is_derived(table: Table, column: int) -> bool:
+    """`Smooth_muscle` is a sample; `SmoothSignal` is not."""
+    key = re.sub(r"log(2|10)?|r?ratio", "", table.keys[column])
+    return bool(
+        re.fullmatch(
+            r"(weighted|scaled|smooth(ed)?|fitted|seg(mented)?|raw|residual)(signal)?", key
+        )
+        or re.search(r"allel(e|ic)|baf$|error$|stdd?ev", key)
+    )
+
+
+def _is_annotation(table: Table, column: int) -> bool:
+    name = table.names[column]
+    key = column_key(name)
+    return (
+        headers.is_position(name)
+        or key in (*headers.CHROMOSOME, *headers.PROBE)
+        or any(_ANNOTATION.fullmatch(word) for word in (key, headers.position_name(name)[0]))
+    )
+
+
+def _no_values(table: Table, whole: list[str]) -> InputError:
+    name = table.document.name
+    if whole:
+        return InputError(
+            f"{name} has no column of ratios: {', '.join(map(repr, whole[:5]))} holds whole "
+            "numbers, like an index or the intensities of a one-colour array. Name ratios with "
+            "--value-column, two channels with --test-column and --reference-column, or give "
+            "--scale copy-number."
+        )
+    return InputError(
+        f"{name} has no column of ratios or intensities: its columns are {table.listing()}. "
+        "If it places probes, give it as --probe-map; else name the column with --value-column."
+    )
