@@ -1,5 +1,8 @@
 """A tumour with known events, analysed without a segmenter so that the outputs are known too."""
 
+import csv
+import io
+
 import numpy as np
 import pyarrow as pa
 
@@ -118,7 +121,11 @@ def analyse(sample, events=EVENTS, method="strata"):
     return annotate(sample, fit, AnnotationParameters())
 
 
-def result_files(sample, analyses=None, exports=(), **record):
+def result_files(sample, /, analyses=None, exports=(), **record):
     record = {"sample": "T1", "created": "2024-05-06T07:08:09Z", "parameters": {}} | record
     parameters = ReportingParameters(exports=exports)
     return report(sample, analyses or [analyse(sample)], Record(**record), parameters).files
+
+
+def rows(content):
+    return list(csv.DictReader(io.StringIO(content.decode()), delimiter="\t"))

@@ -1,7 +1,7 @@
 """What tables and pictures place along the genome: chromosomes and cancer genes."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cghflow.model.analysis import GeneValues
 from cghflow.model.genome import Genome
@@ -13,6 +13,11 @@ class Locus(NamedTuple):
     start: int
     end: int
     role: str
+
+    @classmethod
+    def of(cls, genes: GeneValues, row: int) -> Self:
+        symbol, role = genes.gene[row].as_py(), genes.role[row].as_py()
+        return cls(symbol, int(genes.start[row]), int(genes.end[row]), role)
 
 
 class Chromosome(NamedTuple):
@@ -32,8 +37,7 @@ def cancer_loci(genes: GeneValues | None) -> dict[int, list[Locus]]:
         return loci
     for row, role in enumerate(genes.role.to_pylist()):
         if role:
-            locus = Locus(genes.gene[row].as_py(), int(genes.start[row]), int(genes.end[row]), role)
-            loci.setdefault(int(genes.chromosome[row]), []).append(locus)
+            loci.setdefault(int(genes.chromosome[row]), []).append(Locus.of(genes, row))
     return loci
 
 

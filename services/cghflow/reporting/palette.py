@@ -8,6 +8,9 @@ CALL_COLOURS = {
 }
 NEUTRAL = "#8f99a3"
 INK = "#1c2530"
+RIDGE = "#f0e442"
+DENSITY_RAMP = ("#ffffff", "#9cc7e6", CALL_COLOURS["gain"], CALL_COLOURS["amplification"])
+SLIDE_RAMP = (CALL_COLOURS["loss"], "#f4f4f4", CALL_COLOURS["gain"])
 STAINS = {
     "gneg": "#ffffff",
     "gpos25": "#cfd3d7",

@@ -1,7 +1,7 @@
 """A result read back from its folder, for plots, exports and cohorts.
 
-The probes come from probes.tsv. Everything else is in `analysis.bin`: the model types in their
-stored form, without per-probe arrays, as one Zstandard frame.
+Probes and genes come from their tables. The rest is in `analysis.bin`, as MessagePack in one
+Zstandard frame. The format version of result.json holds for the whole folder.
 """
 
 from pathlib import Path
@@ -10,29 +10,36 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cghflow.model import codec
-from cghflow.model.analysis import Analysis
+from cghflow.model.analysis import Analysis, GeneValues
 from cghflow.model.arrays import Floats
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.errors import InputError
+from cghflow.model.files import InputFile
 from cghflow.model.genome import Genome
 from cghflow.model.normalization import Normalization
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
-from cghflow.reporting.summary import FORMAT_VERSION
+from cghflow.reporting.summary import FORMAT_VERSION, plain
 
 STORED_FILE = "analysis.bin"
+
+_PROBE_TYPES = {"probe": "string", "chromosome": "string", "position": "int64"}
+_PROBE_TYPES |= {"log2": "float64", "fitted": "float64"}
+_GENE_TYPES = {"gene": "string", "chromosome": "string", "start": "int64", "end": "int64"}
+_GENE_TYPES |= {"role": "string", "log2": "float64", "call": "string", "probes": "int64"}
+_GENE_TYPES |= {"probe_mean": "float64", "breakpoint": "bool"}
 
 
 class StoredResult(Struct, frozen=True, kw_only=True):
     name: str
     """The name used in the outputs."""
     sample: Sample
-    """Its log2 ratios, like the fitted values, have the four decimals of probes.tsv."""
+    """The log2 values of probes and genes have the four decimals of their tables."""
     analysis: Analysis
     genome: Genome | None
     """Lengths and bands as they were at the time; the genes are in `analysis`."""
@@ -50,10 +57,10 @@ def stored_file(name: str, sample: Sample, analysis: Analysis, genome: Genome | 
             profile=Profile(sample.profile.chromosome[:0], sample.profile.position[:0], nothing),
             normalizations=tuple(map(_coarsened, sample.normalizations)),
         ),
-        analysis=replace(analysis, fit=replace(analysis.fit, fitted=nothing)),
+        analysis=replace(analysis, fit=replace(analysis.fit, fitted=nothing), genes=None),
         genome=genome and replace(genome, genes=None),
     )
-    return bytes(pa.compress(codec.encode(light), "zstd", asbytes=True))
+    return bytes(pa.compress(msgspec.msgpack.encode(light, enc_hook=plain), "zstd", asbytes=True))
 
 
 def _coarsened(normalization: Normalization) -> Normalization:
@@ -95,27 +102,39 @@ def read_result(folder: Path) -> StoredResult:
 
 def _restored(folder: Path, document: dict[str, Any]) -> StoredResult:
     with pa.input_stream(folder / STORED_FILE, compression="zstd") as stream:
-        light = codec.decode(stream.read(), StoredResult)
-    types = {"probe": "string", "chromosome": "string", "position": "int64"}
-    types |= {"log2": "float64", "fitted": "float64"}
-    table = pyarrow.csv.read_csv(
-        folder / "probes.tsv",
-        parse_options=pyarrow.csv.ParseOptions(delimiter="\t"),
-        convert_options=pyarrow.csv.ConvertOptions(column_types=types, null_values=[]),
-    )
-    fit = light.analysis.fit
-    if table.num_rows != fit.segments.bounds[-1]:
-        raise ValueError(f"probes.tsv has {table.num_rows} of {fit.segments.bounds[-1]} probes")
-    column = {name: table[name].combine_chunks() for name in types}
-    names = column["chromosome"].dictionary_encode()
-    codes = np.array([NAMES.index(name) for name in names.dictionary.to_pylist()], np.int32)
-    position, log2, fitted = (
-        np.from_dlpack(column[name]).copy() for name in ("position", "log2", "fitted")
-    )
-    profile = Profile(codes[np.from_dlpack(names.indices)], position, log2)
+        light = msgspec.msgpack.decode(stream.read(), type=StoredResult, dec_hook=_revived)
+    probes = _read_columns(folder / "probes.tsv", _PROBE_TYPES)
+    genes = _read_columns(folder / "genes.tsv", _GENE_TYPES)
+    fit = replace(light.analysis.fit, fitted=probes["fitted"])
+    if fit.fitted.size != fit.segments.bounds[-1]:
+        raise ValueError(f"probes.tsv has {fit.fitted.size} of {fit.segments.bounds[-1]} probes")
+    profile = Profile(probes["chromosome"], probes["position"], probes["log2"])
+    values = GeneValues(**genes) if genes["start"].size else None
     return replace(
         light,
-        sample=replace(light.sample, probe=column["probe"], profile=profile),
-        analysis=replace(light.analysis, fit=replace(fit, fitted=fitted)),
+        sample=replace(light.sample, probe=probes["probe"], profile=profile),
+        analysis=replace(light.analysis, fit=fit, genes=values),
         document=document,
     )
+
+
+def _revived(kind: type, item: Any) -> object:
+    if kind is InputFile:
+        return InputFile(**item)
+    return np.array(item) if kind is np.ndarray else pa.array(item, pa.string())
+
+
+def _read_columns(path: Path, types: dict[str, str]) -> dict[str, Any]:
+    """Text stays in Arrow, chromosomes become codes and numbers NumPy arrays."""
+    table = pyarrow.csv.read_csv(
+        path,
+        parse_options=pyarrow.csv.ParseOptions(delimiter="\t"),
+        convert_options=pyarrow.csv.ConvertOptions(column_types=types),
+    )
+    columns = {}
+    for name, kind in types.items():
+        column = table[name].combine_chunks()
+        columns[name] = column if kind == "string" else column.to_numpy(False, writable=True)
+    codes = pc.index_in(columns["chromosome"], pa.array(NAMES))
+    # Without a copy allowed, a label that is no chromosome raises.
+    return columns | {"chromosome": codes.to_numpy().copy()}

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from cghflow.model.analysis import Analysis
 from cghflow.model.files import InputFile
@@ -67,15 +68,16 @@ def result_document(
 
 def to_json(value: object) -> bytes:
     """Strict JSON: NaN and infinity become null."""
-
-    def plain(item: object) -> object:
-        if isinstance(item, InputFile):
-            return {"name": item.name, "sha256": item.sha256}
-        if isinstance(item, np.generic | np.ndarray):
-            return item.tolist()
-        raise TypeError(f"cannot write a {type(item).__name__} as JSON")
-
     return msgspec.json.encode(value, enc_hook=plain)
+
+
+def plain(item: object) -> object:
+    """Arrays as lists, and a file as its name and digest."""
+    if isinstance(item, InputFile):
+        return {"name": item.name, "sha256": item.sha256}
+    if isinstance(item, np.generic | np.ndarray | pa.Array):
+        return item.tolist()
+    raise TypeError(f"cannot write a {type(item).__name__}")
 
 
 def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, Any]:

@@ -49,7 +49,9 @@ def sample_payload(sample: Sample, genome: Genome | None) -> dict[str, Any]:
             "log2": pack_floats(profile.log2, _LOG2_STEP),
             "name": names if len(names["planes"]) <= allowance else None,
         },
-        "colours": palette.CALL_COLOURS | {"neutral": palette.NEUTRAL, "ink": palette.INK},
+        "colours": palette.CALL_COLOURS
+        | {"neutral": palette.NEUTRAL, "ink": palette.INK, "ridge": palette.RIDGE},
+        "ramps": {"density": palette.DENSITY_RAMP, "slide": palette.SLIDE_RAMP},
         "stains": palette.STAINS,
         "regionLinks": region_links(genome and genome.name),
         "geneLinks": gene_links(genome and genome.name),

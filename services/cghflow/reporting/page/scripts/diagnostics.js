@@ -22,7 +22,7 @@ async function imageCanvas({ columns, top, levels }, stops) {
 
 async function drawDensity(container, trace, stage) {
   const [x0, x1, y0, y1] = trace.extent;
-  const picture = await imageCanvas(trace[stage], ["#ffffff", "#9cc7e6", colours.gain, colours.amplification]);
+  const picture = await imageCanvas(trace[stage], data.ramps.density);
   const grid = { show: false };
   createChart(container, {
     height: 270,
@@ -36,7 +36,7 @@ async function drawDensity(container, trace, stage) {
         context.drawImage(flipped(picture), frame.left, frame.top, frame.width, frame.height);
         strokeLine(frame, [x0, x1], [x0, x1], "#5b6673", 1, [4, 4]);
         if (stage === "after") return;
-        context.fillStyle = "#f0e442";
+        context.fillStyle = colours.ridge;
         trace.ridge[0].forEach((x, i) => context.fillRect(px(x) - 1.5, py(trace.ridge[1][i]) - 1.5, 3, 3));
         strokeLine(frame, ...trace.curve, colours.loss, 1.3);
       }),
@@ -59,7 +59,7 @@ async function drawNormalization(container, { trace, slide }) {
     await drawDensity(addFigure(container, "After.", "Unchanged DNA should lie along the diagonal."), trace, "after");
   }
   for (const stage of slide ? ["before", "after"] : []) {
-    const canvas = await imageCanvas(slide[stage], [colours.loss, "#f4f4f4", colours.gain]);
+    const canvas = await imageCanvas(slide[stage], data.ramps.slide);
     const caption = `Residual log2 from −${slide.limit} (orange) to +${slide.limit} (blue).`;
     addFigure(container, `Slide ${stage}.`, caption).append(fill(canvas, { class: "slide" }, []));
   }

@@ -106,4 +106,5 @@ if (data.consensus?.length) buildConsensusTable(byId("consensus-table"));
 if (data.mixture) drawMixture(byId("mixture"), data.mixture);
 await Promise.all(data.normalizations.map((each, index) => drawNormalization(byId(`normalization-${index}`), each)));
 followPaperAndWindow();
+performance.mark("ready");
 document.body.dataset.ready = "true";

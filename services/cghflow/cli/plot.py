@@ -1,0 +1,32 @@
+"""`cghflow plot`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from cghflow.model.errors import InputError
+
+View = Literal["genome", "karyogram", "methods", "density", "slide", "baseline"]
+
+
+def command(
+    result: Annotated[Path, typer.Argument(help="The result folder of one sample.")],
+    out: Annotated[Path, typer.Option(help="File to write: .png, .svg or .pdf.")],
+    view: Annotated[View, typer.Option(help="What to draw.")] = "genome",
+    region: Annotated[
+        str | None,
+        typer.Option(help="Zoom the genome or methods view: 7, 7:50000000-60000000, 7p11.2, EGFR."),
+    ] = None,
+    dpi: Annotated[int, typer.Option(min=50, max=600, help="Dots per inch.")] = 200,
+) -> None:
+    """Draw a view of a stored result as PNG, SVG or PDF."""
+    from cghflow.reporting.figures.views import picture
+
+    content = picture(result, view, region, out.suffix.lower().lstrip("."), dpi)
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}. Check --out.") from error
+    typer.echo(f"Wrote {out}")

@@ -1,0 +1,1 @@
+"""The views of the report as matplotlib figures, for `cghflow plot`."""

@@ -1,0 +1,63 @@
+"""The part of a chromosome that a gene, band or position stands for."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from cghflow.model.chromosomes import NAMES, chromosome_code
+from cghflow.model.errors import InputError
+from cghflow.reporting.landmarks import Chromosome, genome_axis
+from cghflow.reporting.stored import StoredResult
+
+_POSITIONS = re.compile(r"(\w+):(\d[\d,]*)-(\d[\d,]*)")
+_BAND = re.compile(r"(\w+?)([pq][\d.]*)")
+_FLANKING_PROBES = 12
+
+
+class Region(NamedTuple):
+    chromosome: Chromosome
+    start: int
+    end: int
+    gene: str | None = None
+
+
+def find_region(result: StoredResult, query: str) -> Region:
+    """From `7`, `7:55,000,000-55,300,000`, `7p11.2` or `EGFR`."""
+    axis = {each.code: each for each in genome_axis(result.sample.profile, result.genome)}
+
+    def on(code: int, start: int = 1, end: int | None = None) -> Region:
+        if code not in axis:
+            raise InputError(f"The array has no probes on chromosome {NAMES[code]}.")
+        length = axis[code].length
+        if start >= (end := length if end is None else min(end, length)):
+            raise InputError(f"In {query}, the start must lie before the end and {length:,}.")
+        return Region(axis[code], start, end)
+
+    if code := chromosome_code(query):
+        return on(code)
+    if (match := _POSITIONS.fullmatch(query)) and (code := chromosome_code(match[1])):
+        return on(code, *(int(number.replace(",", "")) for number in match.groups()[1:]))
+    if (match := _BAND.fullmatch(query.lower())) and result.genome:
+        code, bands = chromosome_code(match[1]), result.genome.bands
+        if found := [b for b in bands if b.chromosome == code and b.name.startswith(match[2])]:
+            return on(found[0].chromosome, found[0].start, found[-1].end)
+    if genes := result.analysis.genes:
+        for row, symbol in enumerate(genes.gene.to_pylist()):
+            if symbol.upper() == query.upper():
+                gene = on(int(genes.chromosome[row]), int(genes.start[row]), int(genes.end[row]))
+                return _with_flanks(result, gene._replace(gene=symbol))
+    raise InputError(
+        f"No gene, band or position of this result matches {query!r}. "
+        "Give --region as 7, 7:55000000-55300000, 7p11.2 or EGFR."
+    )
+
+
+def _with_flanks(result: StoredResult, region: Region) -> Region:
+    chromosome, start, end, _ = region
+    position = result.sample.profile.position[chromosome.first : chromosome.stop]
+    first, stop = np.searchsorted(position, [start, end])
+    before = position[max(first - _FLANKING_PROBES, 0)]
+    after = position[min(stop + _FLANKING_PROBES, position.size) - 1]
+    margin = int(max((end - start) / 2, 1.05 * (start - before), 1.05 * (after - end)))
+    return region._replace(start=max(start - margin, 1), end=min(end + margin, chromosome.length))
