@@ -18,7 +18,7 @@ from cghflow.numerics.spread import derivative_spread
 
 _LEAST_SD = 0.002
 _WAVE_LENGTHS = np.array([1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0])
-_WAVES_FROM = 300  # probes; fewer cannot tell a wave from an aberration
+WAVES_FROM = 300  # probes; fewer cannot tell a wave from an aberration
 _MOST_WINDOWS = 6000
 
 # Distances from a level, in sd, at which the tails are tabulated.
@@ -50,6 +50,10 @@ class Noise(Struct, frozen=True, dict=True):
     def drift(self) -> float:
         """The sd of an offset shared by a whole region: no length averages it away."""
         return min(0.02, 0.15 * self.sd)
+
+    def with_moderate_waves(self) -> "Noise":
+        """What to assume where the waves have not been measured."""
+        return Noise(self.sd, (Wave((0.25 * self.sd) ** 2, 64.0),), self.tail)
 
     def mean_variance(self, probes: Integers) -> Floats:
         """Of the mean of so many adjacent probes."""
@@ -105,15 +109,18 @@ def measure_noise(log2: Floats, bounds: Integers, levels: Floats, sd: float) -> 
     sizes = np.diff(bounds)
     residuals = np.repeat(levels, sizes)
     np.subtract(log2, residuals, out=residuals)
-    distances = np.sort(np.abs(residuals[:: 1 + log2.size // 40_000]))
+    ordered = np.sort(residuals[:: 1 + log2.size // 40_000])
     waves: tuple[Wave, ...] = ()
-    if log2.size >= _WAVES_FROM:
+    if log2.size >= WAVES_FROM:
         np.clip(residuals, -4 * sd, 4 * sd, out=residuals)
         windows, variances, counts = _window_variances(residuals, bounds)
         if windows.size >= 3:
             sd, waves = _fit_waves(windows, np.maximum(variances, _LEAST_SD**2 / windows), counts)
-    beyond = distances.size - np.searchsorted(distances, _DISTANCES * sd)
-    tail = (beyond + _ASSUMED_PROBES * _ASSUMED_TAIL) / (distances.size + _ASSUMED_PROBES)
+    below = np.searchsorted(ordered, -_DISTANCES * sd)
+    above = ordered.size - np.searchsorted(ordered, _DISTANCES * sd)
+    # Real noise is skewed; the heavier side stands for both.
+    beyond = np.minimum(2 * np.maximum(below, above), ordered.size)
+    tail = (beyond + _ASSUMED_PROBES * _ASSUMED_TAIL) / (ordered.size + _ASSUMED_PROBES)
     return Noise(sd, waves, tail)
 
 

@@ -5,10 +5,12 @@ import numpy as np
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.profile import Profile
 from cghflow.numerics.jit import kernel
-from cghflow.numerics.noise import Noise, Wave, measure_noise, probe_sd
+from cghflow.numerics.noise import Noise, measure_noise, probe_sd
 
 SUPPORTED = 4.0
 """The least z-score of a step that counts as more than noise."""
+PLAUSIBLE = 2.5
+"""The least z-score of a step for which there is other evidence."""
 _PULL = 3.0  # in sd: a probe further from its level pulls no harder
 
 
@@ -24,7 +26,7 @@ def survey(profile: Profile, curve: Floats | None = None) -> tuple[Integers, Noi
     _mark_steps(_running_sum(log2 if curve is None else curve), ends, sd, marks)
     candidates = np.flatnonzero(marks)
     means = levels(log2, candidates, sd)
-    assumed = Noise(sd, (Wave((0.25 * sd) ** 2, 64.0),))
+    assumed = Noise(sd).with_moderate_waves()
     noise = measure_noise(log2, *merge_unsupported(candidates, means, ends, assumed, SUPPORTED), sd)
     bounds, merged = merge_unsupported(candidates, means, ends, noise, SUPPORTED)
     _relocate(log2, bounds, merged, np.isin(bounds, ends), sd)

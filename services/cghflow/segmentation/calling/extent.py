@@ -6,6 +6,7 @@ from cghflow.model.arrays import Integers
 from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.fit import Extent
 from cghflow.model.genome import Genome
+from cghflow.model.profile import Profile
 
 _WHOLE = 0.9
 _ARM = 0.5
@@ -14,10 +15,12 @@ _SHORTEST_SPAN = 25_000_000
 
 
 class Chromosome:
-    """The probes of one chromosome. A call is the probes `first:stop` of these."""
+    """The probes `offset:stop` of a profile. Calls are given by their probes in that profile."""
 
-    def __init__(self, code: int, positions: Integers, genome: Genome | None) -> None:
-        self.positions = positions
+    def __init__(self, profile: Profile, offset: int, stop: int, genome: Genome | None) -> None:
+        code = int(profile.chromosome[offset])
+        self.offset = offset
+        self.positions = positions = profile.position[offset:stop]
         first, last = int(positions[0]), int(positions[-1])
         self.length = max(last, genome.lengths.get(code, 0) if genome else 0)
         centromere = genome.centromeres.get(code) if genome else None
@@ -42,6 +45,7 @@ class Chromosome:
     def extent(self, first: int, stop: int) -> Extent:
         if not self.covered:
             return "focal"
+        first, stop = first - self.offset, stop - self.offset
         start, end = int(self.positions[first]), int(self.positions[stop - 1])
         share = (end - start) / (self.positions[-1] - self.positions[0])
         if share >= _WHOLE and stop - first >= _WHOLE * self.positions.size:
@@ -52,6 +56,7 @@ class Chromosome:
 
     def outer_bounds(self, first: int, stop: int) -> tuple[int, int]:
         """The positions of the flanking probes, or the ends of the chromosome."""
+        first, stop = first - self.offset, stop - self.offset
         before = int(self.positions[first - 1]) if first else min(1, int(self.positions[0]))
         return before, int(self.positions[stop]) if stop < self.positions.size else self.length
 

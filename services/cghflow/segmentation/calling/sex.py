@@ -3,16 +3,17 @@
 import numpy as np
 from msgspec import Struct
 
-from cghflow.model.arrays import Flags, Floats, Integers
+from cghflow.model.arrays import Codes, Flags, Floats, Integers
 from cghflow.model.chromosomes import X, Y
 from cghflow.model.findings import Finding
-from cghflow.model.fit import Sex, Sexes
+from cghflow.model.fit import Segments, Sex, Sexes
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
 from cghflow.numerics.spread import derivative_spread
 
-# Two X against one is 1 in log2, but real arrays show from about 0.4.
-_LEAST_X_SHIFT = 0.4
+# Two X against one is 1 in log2, but real arrays show from about 0.3.
+_LEAST_X_SHIFT = 0.25
+_SURE_X_SHIFT = 0.55
 _USUAL_X_SHIFT = 0.85
 _MOST_X_SHIFT = 1.25
 # In every human build, the pseudoautosomal regions lie within these distances of X's ends.
@@ -24,8 +25,9 @@ class Expectation(Struct, frozen=True):
     """What normal cells of the sample would give, probe by probe."""
 
     log2: Floats
-    copies: Integers
-    """0 where nothing can be called: on Y, unless both DNAs have one."""
+    copies: Codes
+    leeway: Floats
+    """The least change that means anything: none does on Y, unless both DNAs have one."""
 
 
 class _Evidence(Struct, frozen=True):
@@ -34,15 +36,22 @@ class _Evidence(Struct, frozen=True):
     matched: bool = False
     """The two look alike, whichever sex that is."""
     x_alone: bool = False
+    hint: bool = False
+    """Enough to go by, but no ground to doubt a declaration."""
 
 
 def infer_sexes(
-    profile: Profile, genome: Genome | None, sample: Sex | None, reference: Sex | None, sd: float
-) -> tuple[Sexes, list[Finding]]:
+    profile: Profile,
+    genome: Genome | None,
+    clear: Segments,
+    sample: Sex | None,
+    reference: Sex | None,
+    sd: float,
+) -> tuple[Sexes, tuple[Finding, ...]]:
     """A declared sex wins; the data fill in the rest."""
-    seen = _evidence(profile, genome, sd)
+    seen = _evidence(profile, genome, clear, sd)
     inferred_sample, inferred_reference = seen.sample, seen.reference
-    if seen.matched:
+    if seen.matched or seen.hint:
         inferred_sample = reference or seen.sample
         inferred_reference = sample or seen.reference
     findings = []
@@ -52,8 +61,7 @@ def infer_sexes(
             ("sample", sample, seen.sample),
             ("reference", reference, seen.reference),
         )
-        # A noisy Y hints at two females, but is no ground to doubt a declaration.
-        if declared and shown and declared != shown and not seen.matched
+        if declared and shown and declared != shown and not seen.hint
     ]
     if seen.matched and sample and reference and sample != reference:
         conflicts.append(
@@ -80,57 +88,68 @@ def infer_sexes(
             "declared" if reference else "inferred" if inferred_reference else "unknown"
         ),
     )
-    return sexes, findings
+    return sexes, tuple(findings)
 
 
-def _evidence(profile: Profile, genome: Genome | None, sd: float) -> _Evidence:
+def _evidence(profile: Profile, genome: Genome | None, clear: Segments, sd: float) -> _Evidence:
     specific = ~_pseudoautosomal(profile, genome)
     on_x = profile.log2[(profile.chromosome == X) & specific]
     on_y = profile.log2[(profile.chromosome == Y) & specific]
     if on_x.size < 5 or not (profile.chromosome < X).any():
         return _Evidence()
     x = float(np.median(on_x))
+    level = abs(x) < _LEAST_X_SHIFT
     if on_y.size < 3:
-        if abs(x) < _LEAST_X_SHIFT:
+        if level:
             return _Evidence(matched=True)
-        return (
-            _Evidence("female", "male", x_alone=True)
-            if x > 0
-            else _Evidence("male", "female", x_alone=True)
-        )
+        if abs(x) < _SURE_X_SHIFT and _autosomes_share(x, profile, clear):
+            return _Evidence()
+        if x > 0:
+            return _Evidence("female", "male", x_alone=True)
+        return _Evidence("male", "female", x_alone=True)
     y = float(np.median(on_y))
-    if x > 0.25 and y < -0.4:
+    if (x > _LEAST_X_SHIFT and y < -0.4) or (x > 0.15 and y < -1):
         return _Evidence("female", "male")
     # No gain takes Y as high as the lack of one in the reference does.
-    if (x < -0.25 and y > 0.4) or (y > 2 and x < 0.25):
+    if (x < -_LEAST_X_SHIFT and y > 0.4) or y > 2:
         return _Evidence("male", "female")
-    if on_y.size >= 20 and derivative_spread(on_y) > 2 * sd and y > -1:
-        return _Evidence("female", "female", matched=abs(x) < _LEAST_X_SHIFT)
-    return _Evidence(matched=abs(x) < _LEAST_X_SHIFT)
+    if y < -1.2:  # a male who lost Y, or a female who lost X
+        return _Evidence(reference="male")
+    if on_y.size >= 20 and derivative_spread(on_y) > 2 * sd:
+        return _Evidence("female", "female", matched=level, hint=True)
+    return _Evidence(matched=level)
+
+
+def _autosomes_share(level: float, profile: Profile, clear: Segments) -> bool:
+    """Whether much DNA elsewhere lies at this level, which then marks a change of one copy."""
+    alike = (profile.chromosome[clear.bounds[:-1]] < X) & (np.abs(clear.mean - level) < 0.07)
+    return bool(np.diff(clear.bounds)[alike].sum() >= 0.05 * profile.log2.size)
 
 
 def expectation(
-    profile: Profile, genome: Genome | None, sexes: Sexes, bounds: Integers, means: Floats
+    profile: Profile, genome: Genome | None, clear: Segments, sexes: Sexes
 ) -> Expectation:
-    """`bounds` and `means` are supported segments, which show how far this array shifts X."""
+    """The `clear` segments show how far a difference of sex shifts X on this array."""
     on_x, on_y = profile.chromosome == X, profile.chromosome == Y
-    log2 = np.zeros(profile.log2.size)
-    copies = np.full(log2.size, 2)
-    if not (on_x.any() or on_y.any()):
-        return Expectation(log2, copies)
+    log2, leeway = np.zeros(on_x.size), np.zeros(on_x.size)
+    copies = np.full(on_x.size, 2, dtype=np.int32)
     copies[on_x] = 1 if sexes.sample == "male" else 2
-    copies[on_y] = 0 if "female" in (sexes.sample, sexes.reference) else 1
+    if "female" in (sexes.sample, sexes.reference):
+        copies[on_y], leeway[on_y] = 0, np.inf
+    else:
+        # If both are female after all, Y shows background, which need not lie at 0.
+        copies[on_y], leeway[on_y] = 1, 0.0 if sexes.sample else 0.4
     shared = _pseudoautosomal(profile, genome)
     if sexes.sample and sexes.reference and sexes.sample != sexes.reference:
         sign = 1 if sexes.sample == "female" else -1
-        of_x = on_x[bounds[:-1]]
-        log2[on_x] = sign * _x_shift(sign * means[of_x], np.diff(bounds)[of_x])
+        of_x = on_x[clear.bounds[:-1]]
+        log2[on_x] = sign * _x_shift(sign * clear.mean[of_x], np.diff(clear.bounds)[of_x])
         if genome is None:
             shared &= _nearer_zero(profile, shared, log2)
     elif genome is None:
         shared[:] = False
-    log2[shared], copies[shared] = 0.0, 2
-    return Expectation(log2, copies)
+    log2[shared], copies[shared], leeway[shared] = 0.0, 2, 0.0
+    return Expectation(log2, copies, leeway)
 
 
 def _x_shift(means: Floats, sizes: Integers) -> float:

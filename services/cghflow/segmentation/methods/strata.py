@@ -12,6 +12,7 @@ from cghflow.model.profile import Profile
 from cghflow.numerics.noise import Noise
 from cghflow.numerics.threads import over_chromosomes
 from cghflow.segmentation.calling.breakpoints import (
+    PLAUSIBLE,
     levels,
     merge_unsupported,
     reported_means,
@@ -29,8 +30,6 @@ from cghflow.segmentation.methods.strata_chain import (
 from cghflow.segmentation.methods.strata_faint import with_faint_changes
 
 _EXTREME = 10.0  # log2; no true level lies beyond
-# The chain has weighed each step already; this removes those between neighbouring grid levels.
-_LEAST_Z = 2.5
 _BACK_TO_ZERO = 0.5  # the share of jumps that land on 0
 
 
@@ -54,7 +53,10 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
         return span.start + best_path(log2[span], gaps[span], chain, waves, sd)
 
     bounds = np.concatenate((*over_chromosomes(path, ends), ends[-1:]))
-    bounds, means = merge_unsupported(bounds, levels(log2, bounds, noise.sd), ends, noise, _LEAST_Z)
+    # The chain has weighed each step; this removes those that only its grid of levels caused.
+    bounds, means = merge_unsupported(
+        bounds, levels(log2, bounds, noise.sd), ends, noise, PLAUSIBLE
+    )
     chain = _learn_chain(log2, bounds, ends, noise)
     steps = np.repeat(means, np.diff(bounds))
 
