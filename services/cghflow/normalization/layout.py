@@ -11,6 +11,7 @@ from cghflow.model.fit import Segments
 from cghflow.numerics.panel import place_keys
 from cghflow.numerics.quick_segments import probe_levels, quick_segments
 from cghflow.numerics.spread import derivative_spread
+from cghflow.numerics.tables.cells import as_arrow
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Layout:
 
     def names(self, probe: Strings) -> Strings:
         """One per probe, from the spots' names as they came in."""
-        return probe.take(self.order[self.first])
+        return probe.take(as_arrow(self.order[self.first]))
 
     def merge(self, values: Floats) -> Floats:
         """The median of each probe's spots, which one bad spot of three does not move."""
@@ -90,7 +91,9 @@ class Layout:
 def _group_by_name(probe: Strings, spots: Integers, place: Integers) -> tuple[Integers, Flags]:
     """Order the spots of each numbered place by probe; also say which of them open a probe."""
     spots = np.sort(place * len(probe) + spots) % len(probe)
-    names = np.from_dlpack(probe.take(spots).dictionary_encode(null_encoding="encode").indices)
+    names = np.from_dlpack(
+        probe.take(as_arrow(spots)).dictionary_encode(null_encoding="encode").indices
+    )
     _, first, group = np.unique(place * spots.size + names, return_index=True, return_inverse=True)
     by_probe = np.argsort(first[group], kind="stable")
     return spots[by_probe], np.diff(group[by_probe], prepend=-1) != 0

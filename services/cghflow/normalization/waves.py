@@ -11,14 +11,14 @@ from cghflow.model.chromosomes import X, Y
 from cghflow.normalization.layout import Layout
 from cghflow.numerics.medians import moving_mean
 from cghflow.numerics.quick_segments import probe_levels, quick_segments
-from cghflow.numerics.spread import derivative_spread
+from cghflow.numerics.spread import derivative_spread, mad
 
 LEAST_PROBES = 200
 _GC_WINDOWS = (5, 25, 125)
 _PANEL_WINDOW = 15
 _PANEL_COMPONENTS = 3
 _PANEL_EVENT = 0.25
-"""A segment of a normal array that lies this far from zero is a variant and not a wave."""
+"""A normal array's segment this far from zero is a variant, unless its waves reach as far."""
 _SAME_ARRAY = 0.2
 _FIT_PROBES = 250_000
 
@@ -62,8 +62,9 @@ def _without_variants(row: Floats, layout: Layout) -> Floats:
         if probes.any():
             row[probes] -= np.median(row[probes])
     row = np.where(known, row, 0.0)
-    levels = probe_levels(quick_segments(row, layout.bounds, _PANEL_EVENT))
-    row[np.abs(levels) > _PANEL_EVENT] = 0
+    waviness = mad(probe_levels(quick_segments(row, layout.bounds)))
+    least = max(_PANEL_EVENT, 3.5 * waviness)
+    row[np.abs(probe_levels(quick_segments(row, layout.bounds, least))) > least] = 0
     limit = 5 * row.std()
     return np.where(np.abs(row) > limit, 0.0, row)
 

@@ -7,12 +7,13 @@ from cghflow.model.fit import Segments
 from cghflow.numerics.jit import kernel
 from cghflow.numerics.medians import moving_median, quantiles
 
+LEAST_STEP = 0.08
 _OUTLIER_SDS = 2.5
 _NOISE_FLOOR = 1e-4
 _NOISE_PROBES = 30_000
 
 
-def quick_segments(log2: Floats, bounds: Integers, least_step: float = 0.08) -> Segments:
+def quick_segments(log2: Floats, bounds: Integers, least_step: float = LEAST_STEP) -> Segments:
     """Merge neighbours from the bottom up until every remaining step is significant.
 
     Outliers are first pulled in towards a moving median, so events of one or two probes are not

@@ -14,6 +14,7 @@ from cghflow.evaluation.simulator.intensities import DEPOSITION_SD, NOISE, DyeRe
 from cghflow.evaluation.simulator.karyotype import Karyotype, paint, stretch_of, true_log2, tumour
 from cghflow.evaluation.simulator.parameters import SimulationParameters
 from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.ingestion.stage import ingest
 from cghflow.model.arrays import Floats
 from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.errors import InputError
@@ -117,8 +118,6 @@ def _draw_karyotype(
 
 @lru_cache(maxsize=1)
 def _trained_model(file: InputFile, sample: str | None) -> markov.MarkovModel:
-    from cghflow.ingestion.stage import ingest
-
     found = ingest((file,), IngestionParameters(samples=(sample,) if sample else ()))
     raw, other = next(found), next(found, None)
     if other is not None:
