@@ -78,3 +78,10 @@ def read_folder(path: Path) -> "StoredResult":
     from cghflow.reporting.stored import read_result  # clients write folders without numpy
 
     return read_result(path)
+
+
+def write_file(content: bytes, destination: Path) -> None:
+    """Replaces the file in one step, so that a reader never sees half of it."""
+    partial = destination.with_name(f".partial-{uuid.uuid4().hex}")
+    partial.write_bytes(content)
+    partial.replace(destination)
