@@ -98,8 +98,9 @@ def is_significant(
             squares += weight * weight
             hits += 1
             error = math.sqrt(squares) / total
-            distance = abs(math.log(total / (draw * level)))
-            if hits >= 20 and (error < _PRECISE or distance > _CLEAR * error):
+            excess = math.log(total / (draw * level)) / error
+            # Heavy draws are rare, so an early estimate errs low: a split needs twice the margin.
+            if hits >= 20 and (error < _PRECISE or not -2 * _CLEAR < excess < _CLEAR):
                 return total <= level * draw
     return total <= level * draws
 

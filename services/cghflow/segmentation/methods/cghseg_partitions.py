@@ -12,6 +12,8 @@ from cghflow.segmentation.methods.staircase import prefix_sums
 # With a variance per run, chromosomes longer than this are cut at candidate places only.
 EXACT_UP_TO = 2000
 _GRID = 400
+# A last run's start, the cost up to there, and the lowest level at which that start is the best.
+_PIECE = np.dtype([("start", np.uint64), ("before", np.float64), ("low", np.float64)])
 
 
 class Partitions(NamedTuple):
@@ -61,13 +63,13 @@ def _traced(origins: Codes) -> list[Integers]:
 
 @kernel
 def _trace(origins: Codes) -> Integers:
-    """`origins[k, j]` is where the last of k + 1 runs that end at j starts."""
-    most = len(origins)
+    """`origins[j, k]` is where the last of k + 1 runs that end at j starts."""
+    most = origins.shape[1]
     table = np.zeros((most, most + 1), dtype=np.int64)
     for k in range(most):
-        table[k, k + 1] = origins.shape[1] - 1
+        table[k, k + 1] = len(origins) - 1
         for run in range(k, 0, -1):
-            table[k, run] = origins[run, table[k, run + 1]]
+            table[k, run] = origins[table[k, run + 1], run]
     return table
 
 
@@ -79,48 +81,55 @@ def _pruned_search(sums: Floats, least: float, greatest: float, most: int) -> tu
     best for those levels. A start that owns no piece can never win again, so about log n remain.
     """
     size = sums.size - 1
-    costs, origins = np.empty(most), np.zeros((most, size + 1), dtype=np.int32)
-    before, after, inverse = np.zeros(size + 1), np.zeros(size + 1), np.zeros(size + 1)
-    for stop in range(1, size + 1):
+    costs, origins = np.empty(most), np.zeros((size + 1, most), dtype=np.int32)
+    inverse = np.zeros(size + 1)
+    # The pieces of every number of runs lie end to end, in two lists that are used in turn.
+    pieces, renewed = np.zeros(64, dtype=_PIECE), np.zeros(64, dtype=_PIECE)
+    ends = np.zeros(most, dtype=np.uint64)
+    # Unsigned indices spare a test for negatives.
+    one, used = np.uint64(1), np.uint64(0)
+    for stop in range(one, np.uint64(size + 1)):
+        needed = 2 * int(used) + 4
+        if renewed.size < needed:
+            renewed = np.zeros(2 * needed, dtype=_PIECE)
         inverse[stop] = 1 / stop
-        before[stop] = -(sums[stop] ** 2) / stop
-    costs[0] = before[size]
-    # Two lists of pieces, read and written in turn. Unsigned indices spare a test for negatives.
-    half = np.uint64(2 * size + 4)
-    one = np.uint64(1)
-    owners, edges = np.empty(4 * size + 8, dtype=np.uint64), np.empty(4 * size + 8)
-    for k in range(1, most):
-        first, last = np.uint64(0), one
-        owners[0], edges[0], edges[1] = k, least, greatest
-        for stop in range(np.uint64(k + 1), np.uint64(size + 1)):
-            here, rival = sums[stop], before[stop]
-            best, origin = np.inf, stop
-            written = half - first
-            reached = least
-            for piece in range(first, last):
-                start = owners[piece]
+        here = sums[stop]
+        costs[0] = rival = -here * here / stop
+        first = written = np.uint64(0)
+        # All numbers of runs advance together, which takes a third of the time of one by one.
+        for k in range(1, min(most, int(stop) + 1)):
+            best, origin, reached = np.inf, stop, least
+            last = ends[k]
+            for index in range(first, last):
+                start, before = pieces[index].start, pieces[index].before
                 rise, share = here - sums[start], inverse[stop - start]
                 mean = rise * share
-                cost = before[start] - rise * mean
-                if cost < best:
-                    best, origin = cost, start
+                cost = before - rise * mean
+                origin = start if cost < best else origin
+                best = cost if cost < best else best
                 # Within this radius of its mean the run still beats one that starts here.
-                radius = math.sqrt(max(0.0, (rival - cost) * share))
-                low, high = max(edges[piece], mean - radius), min(edges[piece + one], mean + radius)
+                square = (rival - cost) * share
+                radius = math.sqrt(square if square > 0 else 0.0)
+                low, high = pieces[index].low, pieces[index + one].low
+                low = low if low > mean - radius else mean - radius
+                high = high if high < mean + radius else mean + radius
                 # No branches: whether a piece survives is unpredictable.
                 survives = low < high
-                owners[written], edges[written] = stop, reached
+                piece = renewed[written]
+                piece.start, piece.before, piece.low = stop, rival, reached
                 written += np.uint64(survives & (low > reached))
-                owners[written], edges[written] = start, low
+                piece = renewed[written]
+                piece.start, piece.before, piece.low = start, before, low
                 written += np.uint64(survives)
                 reached = high if survives else reached
-            owners[written], edges[written] = stop, reached
+            piece = renewed[written]
+            piece.start, piece.before, piece.low = stop, rival, reached
             written += np.uint64(reached < greatest)
-            edges[written] = greatest
-            first, last = half - first, written
-            after[stop], origins[k, stop] = best, origin
-        costs[k] = after[size]
-        before, after = after, before
+            ends[k], renewed[written].low = written, greatest
+            first, written = last + one, written + one
+            costs[k] = rival = best
+            origins[stop, k] = origin
+        pieces, renewed, used = renewed, pieces, written
     return costs, origins
 
 
@@ -129,7 +138,7 @@ def _full_search(
     places: Integers, sums: Floats, squares: Floats, floor: float, most: int
 ) -> tuple[Floats, Codes]:
     count = places.size
-    table, origins = np.empty((count, most)), np.zeros((most, count), dtype=np.int32)
+    table, origins = np.empty((count, most)), np.zeros((count, most), dtype=np.int32)
     for stop in range(count):
         for k in range(most):
             table[stop, k] = np.inf
@@ -144,5 +153,5 @@ def _full_search(
                 table[stop, 0] = cost
             for k in range(1, most):
                 if table[start, k - 1] + cost < table[stop, k]:
-                    table[stop, k], origins[k, stop] = table[start, k - 1] + cost, start
+                    table[stop, k], origins[stop, k] = table[start, k - 1] + cost, start
     return table[count - 1], origins

@@ -52,10 +52,10 @@ def _cut(log2: Floats, parameters: Parameters, seed: int) -> Integers:
     sums, squares = prefix_sums(centred), prefix_sums(np.square(centred))
     floor = variance_floor(log2)
 
-    def search(start: int, stop: int, given: Integers) -> Integers:
+    def search(start: int, stop: int, given: Integers, penalty: float) -> Integers:
         span = slice(start, stop + 1)
         return evolve(
-            Problem(sums[span], squares[span], floor, parameters.penalty, parameters.min_length),
+            Problem(sums[span], squares[span], floor, penalty, parameters.min_length),
             given,
             parameters.population,
             parameters.patience,
@@ -66,5 +66,9 @@ def _cut(log2: Floats, parameters: Parameters, seed: int) -> Integers:
     given = np.array([0, size])
     if size > parameters.window:
         edges = np.linspace(0, size, -(-size // parameters.window) + 1).astype(np.int64).tolist()
-        given = joined_bounds([search(a, b, np.array([0, b - a])) for a, b in pairwise(edges)])
-    return search(0, size, given)
+        # A change stands out less in a window than in the whole, so windows propose generously.
+        generous = 0.75 * parameters.penalty
+        given = joined_bounds(
+            [search(a, b, np.array([0, b - a]), generous) for a, b in pairwise(edges)]
+        )
+    return search(0, size, given, parameters.penalty)

@@ -120,9 +120,10 @@ def _cross(rows: Integers, counts: Integers, mother: int, father: int, min_lengt
 
 @kernel
 def _mutate(problem: Problem, row: Integers, count: int) -> int:
-    """Delete the cheapest breakpoint, halve the noisiest run, or cut out a promising stretch.
+    """Delete the cheapest breakpoint, halve the noisiest run, move a breakpoint or cut a stretch.
 
-    The third is not in the original, whose search seldom reaches a short change inside a long run.
+    The last two are additions. Without them the search seldom reaches a short change inside a long
+    run, or the best end of a shallow one.
     """
     kind = np.random.random()
     chosen, best = 0, -np.inf
@@ -141,8 +142,14 @@ def _mutate(problem: Problem, row: Integers, count: int) -> int:
             if log_sd > best:
                 chosen, best = i, log_sd
         return _insert(row, count, (row[chosen] + row[chosen + 1]) // 2, problem.min_length)
+    if kind < 0.5 and count > 2:
+        i = np.random.randint(1, count - 1)
+        way = 1 if kind < 0.4 else -1
+        free = abs(row[i + way] - row[i]) - problem.min_length
+        row[i] += way * int(free ** np.random.random()) * (free > 0)
+        return count
 
-    # A tournament of stretches, of every scale, around a random probe's run.
+    # A tournament among stretches of every scale, within a random probe's run.
     probe = np.random.randint(0, row[count - 1])
     while row[chosen + 1] <= probe:
         chosen += 1

@@ -13,7 +13,7 @@ from msgspec import Meta
 
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.profile import Profile
-from cghflow.numerics.spread import derivative_spread
+from cghflow.numerics.medians import quantiles
 from cghflow.numerics.threads import over_chromosomes
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
 from cghflow.segmentation.methods.glad_regions import Criterion, grouped_outliers, median, prune
@@ -44,7 +44,7 @@ class Parameters(MethodParameters):
     ] = False
     exact_up_to: Annotated[
         int, Meta(ge=0, description="Chromosomes with more probes take linear-time shortcuts.")
-    ] = 1000
+    ] = 2000
 
 
 def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
@@ -64,7 +64,8 @@ def _regions(log2: Floats, parameters: Parameters) -> tuple[Integers, Flags]:
     if size < 3 or is_flat(log2):
         return np.array([0, size]), np.zeros(size, dtype=np.bool_)
     floor = variance_floor(log2)
-    noise = max(derivative_spread(log2), math.sqrt(floor))
+    lower, upper = quantiles(np.diff(log2), 0.25, 0.75)
+    noise = max(float(upper - lower) / 1.908, math.sqrt(floor))
     long = size > parameters.exact_up_to
     chi_squared = NormalDist().inv_cdf((1 - parameters.quantile) / 2) ** 2
     levels = adaptive_weights(log2, 20 * noise**2 * chi_squared, parameters.bandwidth * size, long)
@@ -74,15 +75,18 @@ def _regions(log2: Floats, parameters: Parameters) -> tuple[Integers, Flags]:
         outlier_mads=-NormalDist().inv_cdf(parameters.outlier_alpha / 2),
         variance_floor=floor,
     )
-    bounds = prune(log2, _candidates(np.round(levels / parameters.rounding)), criterion, long)
+    # An outlier parts two pooled cells, so the level's slow drift is apt to step just there.
+    candidates = _candidates(np.round(levels / parameters.rounding), slack=1 if long else 0)
+    bounds = prune(log2, candidates, criterion, long)
     return bounds, grouped_outliers(log2, bounds, criterion)
 
 
-def _candidates(levels: Floats) -> Integers:
+def _candidates(levels: Floats, slack: int) -> Integers:
     """Bounds at each change of level, but none around a lone probe between equals or at an end."""
     changes = levels[1:] != levels[:-1]
+    lone = changes[:-1] & changes[1:] & (np.abs(levels[:-2] - levels[2:]) <= slack)
     absorbed = -1
-    for probe in (np.flatnonzero(changes[1:] & (levels[:-2] == levels[2:])) + 1).tolist():
+    for probe in (np.flatnonzero(lone) + 1).tolist():
         if probe - 1 != absorbed:
             changes[probe - 1] = changes[probe] = False
             absorbed = probe

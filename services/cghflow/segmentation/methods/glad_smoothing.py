@@ -4,8 +4,6 @@ Each sweep averages a probe with ever more distant ones, as long as their levels
 quadratic, so on long chromosomes neighbours that already agree closely travel on as one *cell*.
 """
 
-import math
-
 import numpy as np
 
 from cghflow.model.arrays import Floats
@@ -13,8 +11,10 @@ from cghflow.numerics.jit import kernel
 
 _GROWTH = 1.25
 # A cell spans at most this share of the bandwidth, and its parts had at most this penalty.
-_CELL_SHARE = 0.25
-_CELL_PENALTY = 0.001
+_CELL_SHARE = 0.125
+_CELL_PENALTY = 0.0005
+# exp(-5u), interpolated as in the original. A level on the edge of rounding shows the difference.
+_KERNEL = np.exp(-5 * np.arange(102) / 100)
 
 # The rows of the table of cells.
 _PROBES, _CENTRE, _SUM, _LEVEL, _MASS = range(5)
@@ -59,7 +59,7 @@ def _sweep(cells: Floats, count: int, bandwidth: float, tolerance: float) -> Non
         for j in range(first, last):
             penalty = (level[i] - level[j]) ** 2 * (mass[i] + mass[j]) * per_level
             if penalty < 1:
-                weight = math.exp(-5 * (penalty + (centre[i] - centre[j]) ** 2 * per_distance))
+                weight = _weight(penalty) * _weight((centre[i] - centre[j]) ** 2 * per_distance)
                 weights += weight * probes[j]
                 total += weight * sums[j]
         new_level[i] = (mass[i] * level[i] + total) / (mass[i] + weights)
@@ -68,6 +68,12 @@ def _sweep(cells: Floats, count: int, bandwidth: float, tolerance: float) -> Non
         mass[i] = weights
     for i in range(count):
         level[i], mass[i] = new_level[i], new_mass[i]
+
+
+@kernel
+def _weight(u: float) -> float:
+    step = int(100 * u)
+    return _KERNEL[step] + (_KERNEL[step + 1] - _KERNEL[step]) * (100 * u - step)
 
 
 @kernel

@@ -12,17 +12,13 @@ from msgspec import Meta
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.profile import Profile
+from cghflow.numerics.medians import moving_mean
 from cghflow.numerics.spread import derivative_spread
 from cghflow.numerics.threads import over_chromosomes
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
 from cghflow.segmentation.methods.cghseg_partitions import common_variance_partitions
 from cghflow.segmentation.methods.hmm_chain import baum_welch, viterbi
-from cghflow.segmentation.methods.staircase import (
-    is_flat,
-    joined_bounds,
-    prefix_sums,
-    variance_floor,
-)
+from cghflow.segmentation.methods.staircase import is_flat, joined_bounds, variance_floor
 
 _TOLERANCE = 0.01
 _SCREENING_ITERATIONS = 2
@@ -141,8 +137,7 @@ def _starting_means(log2: Floats, most: int) -> list[list[Floats]]:
     The first start sees short, high changes and the second long, shallow ones.
     """
     window = min(max(2, log2.size // 20), 25)
-    sums = prefix_sums(log2)
-    averages = (sums[window:] - sums[:-window]) / window
+    averages = moving_mean(log2, np.array([0, log2.size]), window)
     starts: list[list[Floats]] = [[] for _ in range(2, most + 1)]
     for values in (log2, averages):
         picks = np.linspace(0, values.size - 1, min(values.size, _CLUSTERED_VALUES))
@@ -158,7 +153,7 @@ def _starting_means(log2: Floats, most: int) -> list[list[Floats]]:
 def _moves(position: Integers) -> list[Floats]:
     """For each power tried, the chance 1 - exp(-gap^power) that a gap lets the state change.
 
-    Gaps are in units of ten typical ones. BioHMM's unit, the widest gap, is at a centromere's mercy.
+    The unit is ten typical gaps. BioHMM's, the widest gap, would depend on the centromere.
     """
     gaps = np.diff(position, append=position[-1]).astype(np.float64)
     if not gaps.any():

@@ -44,10 +44,10 @@ def is_flat(log2: Floats) -> bool:
 def variance_floor(log2: Floats) -> float:
     """The least variance to credit a run with, so that ties do not look infinitely likely.
 
-    That is the variance of rounding to the data's resolution, unless most neighbours are equal:
-    then the data are steps without noise. The values must not be flat.
+    That is the variance of rounding to the data's resolution. It fades as nearly all neighbours
+    become equal, for such data are steps without noise. The values must not be flat.
     """
     steps = np.abs(np.diff(log2))
     steps = steps[steps > 0]
-    rounding = steps.min() ** 2 / 12 if 2 * steps.size >= log2.size else 0.0
+    rounding = steps.min() ** 2 / 12 * min(1, 4 * steps.size / log2.size)
     return float(max(rounding, 1e-8 * log2.var()))
