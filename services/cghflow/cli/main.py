@@ -1,46 +1,64 @@
 """The entry point. Commands import the science when they run, which keeps help quick."""
 
+import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, ServerError
 
 # Each module has `command`: a function, or a Typer of subcommands.
-COMMANDS = (
-    "run",
-    "inspect",
-    "methods",
-    "plot",
-    "export",
-    "cohort",
-    "simulate",
-    "evaluate",
-    "reference",
-)
+COMMANDS = {
+    "Analyse": ("run", "inspect", "methods", "plot", "export", "cohort", "reproduce"),
+    "Prepare": ("reference", "panel", "quantile-target", "simulate", "evaluate"),
+    "Use a server": ("submit", "runs"),
+    "Operate a server": ("serve", "service", "topics", "tokens", "prune", "backup", "restore"),
+}
 
 
-def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+def build_app(only: str | None = None) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
-    def cghflow() -> None:
+    def cghflow(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        ] = False,
+    ) -> None:
         """Array CGH files in, copy-number calls linked to cancer genes out."""
 
-    for name in names:
-        command = import_module(f"cghflow.cli.{name.replace('-', '_')}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+    for panel, names in COMMANDS.items():
+        for name in [only] if only in names else () if only else names:
+            command = import_module(f"cghflow.cli.{name.replace('-', '_')}").command
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=panel)
+            else:
+                app.command(name, rich_help_panel=panel)(command)
     return app
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cghflow {import_module('cghflow').__version__}")
+        raise typer.Exit
+
+
 def main() -> None:
-    chosen = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    # Threads spread samples and chromosomes; BLAS's own would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # No command needs pandas, but pyarrow imports it if it can, which takes a third of a second.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    first = sys.argv[1] if len(sys.argv) > 1 else None
     try:
-        build_app(chosen or COMMANDS)()
+        build_app(first if any(first in names for names in COMMANDS.values()) else None)()
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except ServerError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        print(f"Error: {error.strerror or error} {error.filename or ''}", file=sys.stderr)
+        sys.exit(1)

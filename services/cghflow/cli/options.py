@@ -8,9 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.runtime.options import Option, options_of
+from cghflow.runtime.options import Option, key_values, options_of
 
 Command = Callable[..., None]
 
@@ -30,7 +29,7 @@ def with_options(
         def wrapper(**arguments: Any) -> None:
             values = ((option, arguments.pop(option.name)) for option in options)
             given = {
-                option.name: _pairs(option, value) if option.shape == "mapping" else value
+                option.name: key_values(option, value) if option.shape == "mapping" else value
                 for option, value in values
                 if value is not None and value is not False and value != []
             }
@@ -77,10 +76,3 @@ def _parameter(option: Option, environment: bool, panel: str) -> inspect.Paramet
         default=False if item is bool else None,
         annotation=Annotated[annotation, flag],
     )
-
-
-def _pairs(option: Option, values: list[str]) -> dict[str, str]:
-    if stray := [value for value in values if "=" not in value]:
-        flag = option.singular.replace("_", "-")
-        raise InputError(f"--{flag} takes KEY=VALUE, not {stray[0]!r}.")
-    return dict(value.split("=", 1) for value in values)

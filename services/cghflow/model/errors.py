@@ -1,4 +1,6 @@
-"""The one error that is the user's to mend. Any other exception is a fault, and is retried."""
+"""The errors whose messages are for users. Any other exception is a fault, and is retried."""
+
+from enum import Enum
 
 
 class InputError(ValueError):
@@ -6,3 +8,11 @@ class InputError(ValueError):
 
     The message names the file, the place and the remedy.
     """
+
+
+class ServerError(RuntimeError):
+    """A server refuses a call or cannot be reached. `code` is a `grpc.StatusCode`."""
+
+    def __init__(self, code: Enum, message: str) -> None:
+        super().__init__(message)
+        self.code = code

@@ -32,6 +32,10 @@ class InputFile:
         return cls(path.name, digest, path)
 
     @property
+    def is_local(self) -> bool:
+        return self._path is not None
+
+    @property
     def path(self) -> Path:
         if self._path is None:
             raise RuntimeError(f"the driver gave no local copy of {self.name}")

@@ -59,23 +59,35 @@ def _bare(declared: Any) -> Any:
     return declared
 
 
+def option_named(kind: type, key: str) -> Option:
+    known, name = options_of(kind), key.replace("-", "_")
+    option = known.get(name) or next((o for o in known.values() if o.singular == name), None)
+    if option is None:
+        close = difflib.get_close_matches(key[:100], known, n=1)
+        hint = f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known)}."
+        raise InputError(f"There is no parameter {key[:100]!r}. {hint}")
+    return option
+
+
+def key_values(option: Option, texts: list[str]) -> dict[str, str]:
+    if stray := [text for text in texts if "=" not in text]:
+        raise InputError(f"Write each {option.singular} as KEY=VALUE, not {stray[0]!r}.")
+    return dict(text.split("=", 1) for text in texts)
+
+
 def local_file(value: Any) -> InputFile:
     if not isinstance(value, str | PathLike):
         raise InputError(f"Expected the path of a file, not {value!r}.")
     return InputFile.at(Path(value))
 
 
-def tidy_options(kind: type, options: Options, open_file: FileOpener = local_file) -> dict[str, Any]:
+def tidy_options(
+    kind: type, options: Options, open_file: FileOpener = local_file
+) -> dict[str, Any]:
     """Give options their fields' names and shapes, open their files and drop the unset ones."""
-    known = options_of(kind)
-    spellings = {option.singular: option for option in known.values()} | known
     tidy: dict[str, Any] = {}
     for key, value in options.items():
-        option = spellings.get(key.replace("-", "_"))
-        if option is None:
-            close = difflib.get_close_matches(key, known, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(known)}."
-            raise InputError(f"There is no parameter {key!r}. {hint}")
+        option = option_named(kind, key)
         if value is None:
             continue
         if option.shape == "mapping" and isinstance(value, Mapping):
@@ -101,24 +113,24 @@ def _tidy_value(option: Option, value: Any, open_file: FileOpener) -> Any:
     return value.item() if hasattr(value, "dtype") else value
 
 
-def parse_options(kind: type[T], options: Options, open_file: FileOpener = local_file) -> T:
+def parse_options(kind: type[T], options: Options) -> T:
     def as_is(expected: type, value: Any) -> Any:
         return Path(value) if expected is Path else value
 
     try:
-        tidy = tidy_options(kind, options, open_file)
+        tidy = tidy_options(kind, options)
         return msgspec.convert(tidy, kind, strict=False, dec_hook=as_is)
     except msgspec.ValidationError as error:
         raise InputError(f"Bad parameter: {str(error).replace('`$.', '`')}.") from error
 
 
+def describe_file(file: InputFile) -> dict[str, str]:
+    return {"name": file.name, "sha256": file.sha256}
+
+
 def to_plain(value: object) -> Any:
     """Dicts, lists and scalars, with each file as its name and digest."""
-
-    def describe(file: InputFile) -> dict[str, str]:
-        return {"name": file.name, "sha256": file.sha256}
-
-    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=describe))
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=describe_file))
 
 
 def narrow(parameters: object, kind: type[T]) -> T:
@@ -131,3 +143,13 @@ def side_inputs(parameters: object) -> Iterator[InputFile]:
         value = getattr(parameters, option.name)
         if option.item is InputFile and value:
             yield from value if option.shape == "many" else [value]
+
+
+def with_local_files(parameters: Any, kind: type, fetch: Callable[[InputFile], InputFile]) -> Any:
+    """The parameters, with a local copy of each side input that their part `kind` names."""
+    local = {
+        option.name: tuple(map(fetch, value)) if option.shape == "many" else fetch(value)
+        for option in options_of(kind).values()
+        if option.item is InputFile and (value := getattr(parameters, option.name))
+    }
+    return dataclasses.replace(parameters, **local)

@@ -11,7 +11,7 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError
 from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.reporting.parameters import ReportingParameters
-from cghflow.runtime.options import FileOpener, Options, local_file, parse_options
+from cghflow.runtime.options import Options, parse_options
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.registry import checked_name, expand_methods, method_parameters
 
@@ -38,9 +38,9 @@ class Parameters(
     ] = False
 
 
-def check_parameters(options: Options, open_file: FileOpener = local_file) -> Parameters:
+def check_parameters(options: Options) -> Parameters:
     """Everything that can be refused before an array is read is refused here."""
-    parameters = parse_options(Parameters, options, open_file)
+    parameters = parse_options(Parameters, options)
     methods = expand_methods(parameters.methods)
     by_method: dict[str, dict[str, str]] = {}
     for key, value in parameters.method_options.items():

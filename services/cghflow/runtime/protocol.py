@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 
 from cghflow.model.errors import InputError
-from cghflow.runtime.options import FileOpener, Options, local_file, tidy_options
+from cghflow.runtime.options import Options, local_file, tidy_options
 from cghflow.runtime.parameters import Parameters, check_parameters
 
 SHIPPED = Path(__file__).with_name("protocols")
@@ -64,21 +64,18 @@ def read_protocols(folder: Path | None = None) -> dict[str, Protocol]:
     return dict(sorted(found.items(), key=lambda item: (item[1].name, item[1].version)))
 
 
-def with_protocol(
-    options: Options, folder: Path | None, open_file: FileOpener = local_file
-) -> Parameters:
-    """The options laid over the protocol that they name, if any."""
-    given = tidy_options(Parameters, options, open_file)
-    wanted = given.pop("protocol", None)
-    if wanted is None:
-        return check_parameters(given)
-    protocols = read_protocols(folder)
-    latest = {protocol.name: protocol for protocol in protocols.values()}
-    protocol = (latest | protocols).get(wanted)
-    if protocol is None:
-        raise InputError(f"There is no protocol {wanted!r}. Known: {', '.join(protocols)}.")
-    base = protocol.options()
-    given["method_options"] = base.get("method_options", {}) | given.get("method_options", {})
-    # Installed references are added at the door, so they must not displace the protocol's.
-    given["references"] = [*given.get("references", []), *base.get("references", [])]
-    return check_parameters(base | given)
+def with_protocol(options: Options, folder: Path | None, beneath: Options) -> Parameters:
+    """The options, over the protocol that they name if any, over what lies beneath."""
+    given = tidy_options(Parameters, options)
+    layers = [tidy_options(Parameters, beneath), given]
+    if wanted := given.pop("protocol", None):
+        protocols = read_protocols(folder)
+        latest = {protocol.name: protocol for protocol in protocols.values()}
+        if (protocol := (latest | protocols).get(wanted)) is None:
+            raise InputError(f"There is no protocol {wanted!r}. Known: {', '.join(protocols)}.")
+        layers.insert(1, protocol.options())
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        method_options = merged.get("method_options", {}) | layer.get("method_options", {})
+        merged |= layer | {"method_options": method_options}
+    return check_parameters(merged)

@@ -1,0 +1,45 @@
+"""`cghflow service`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from cghflow.cli.operator import with_settings
+from cghflow.gateway.settings import ServiceSettings
+from cghflow.model.errors import InputError
+from cghflow.runtime.options import parse_options
+from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name
+
+
+@with_settings(ServiceSettings)
+def command(
+    name: Annotated[
+        str,
+        typer.Argument(
+            help="gateway, ingestion, normalization, centralization, segmentation, annotation "
+            "or reporting."
+        ),
+    ],
+    options: dict[str, Any],
+    method: Annotated[
+        str, typer.Option(help="For segmentation: its method.", envvar="CGHFLOW_METHOD")
+    ] = DEFAULT_METHOD,
+) -> None:
+    """Run one service on Kafka."""
+    from cghflow.runtime.kafka.connection import explained
+    from cghflow.runtime.lifecycle import server_process
+    from cghflow.runtime.messages import queue_name
+    from cghflow.runtime.stages import STAGES
+
+    if name not in ("gateway", *STAGES):
+        raise InputError(f"There is no service {name!r}. Choose gateway, {', '.join(STAGES)}.")
+    settings, method = parse_options(ServiceSettings, options), checked_name(method)
+    with server_process(queue_name(name, method)), explained(settings):
+        if name == "gateway":
+            from cghflow.gateway.service import run_gateway
+
+            run_gateway(settings)
+        else:
+            from cghflow.runtime.service import run_stage_service
+
+            run_stage_service(name, method, settings)

@@ -1,0 +1,42 @@
+"""What the commands that make a side input from arrays share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.model.errors import InputError
+from cghflow.normalization.parameters import NormalizationParameters
+
+if TYPE_CHECKING:
+    from cghflow.model.raw import RawSample
+    from cghflow.runtime.parameters import Parameters
+
+OutFile = Annotated[Path, typer.Option(help="The file to write.", metavar="FILE")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingParameters(NormalizationParameters, IngestionParameters):
+    pass
+
+
+def read_all(
+    inputs: list[Path] | None, options: dict[str, Any], out: Path
+) -> Iterator[tuple["RawSample", "Parameters"]]:
+    """Stops at the first bad file: a side input that lacks an array in silence would mislead."""
+    from cghflow.model.raw import Unreadable
+    from cghflow.runtime.direct import read_samples
+    from cghflow.runtime.planning import plan
+
+    if out.exists():
+        raise InputError(f"{out} exists. Name a new file with --out.")
+    submissions, unopened = plan(inputs or (), options)
+    if unopened:
+        raise InputError(unopened[0].error)
+    for found in read_samples(submissions):
+        if isinstance(found, Unreadable):
+            raise InputError(found.message)
+        yield found, submissions[0].parameters

@@ -1,0 +1,43 @@
+"""`cghflow tokens`"""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from cghflow.cli.operator import open_backend, with_settings
+from cghflow.runtime.settings import StorageSettings
+
+command = typer.Typer(no_args_is_help=True, help="Make, list and revoke a server's tokens.")
+
+
+@command.command()
+@with_settings(StorageSettings)
+def add(
+    name: str,
+    options: dict[str, Any],
+    project: Annotated[str, typer.Option(help="The only project that it reaches.")] = "default",
+    role: Literal["read", "submit", "admin"] = "submit",
+) -> None:
+    """Print a new token, once. From the first token on, the server takes no call without one."""
+    from cghflow.gateway.tokens import add_token
+
+    print(add_token(open_backend(options, create=True).database, name, project, role))
+
+
+@command.command("list")
+@with_settings(StorageSettings)
+def list_all(options: dict[str, Any]) -> None:
+    """Print each token's name, project, role and state."""
+    from cghflow.gateway.tokens import list_tokens
+
+    for token in list_tokens(open_backend(options).database):
+        print(token.name, token.project, token.role, "revoked" if token.revoked else "valid")
+
+
+@command.command()
+@with_settings(StorageSettings)
+def revoke(name: str, options: dict[str, Any]) -> None:
+    """Refuse a token from now on."""
+    from cghflow.gateway.tokens import revoke_token
+
+    revoke_token(open_backend(options).database, name)

@@ -1,0 +1,268 @@
+"""`cghflow.Client`: submit arrays to a gateway, follow their runs and fetch their results."""
+
+import hashlib
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import grpc
+
+from cghflow.client.connection import TRANSFER_SECONDS, Connection
+from cghflow.cohort.parameters import CohortParameters
+from cghflow.model.builds import installed_references
+from cghflow.model.errors import InputError, ServerError
+from cghflow.model.files import InputFile
+from cghflow.runtime import planning, wire
+from cghflow.runtime.options import Options, parse_options, side_inputs, tidy_options
+from cghflow.runtime.parameters import Parameters
+from cghflow.runtime.result import SampleResult, collect
+from cghflow.runtime.sheet import read_sheet
+from cghflow.runtime.submission import UniqueNames
+from cghflow.v1 import gateway_pb2 as api
+from cghflow.v1 import parameters_pb2
+from cghflow.v1.files_pb2 import FileRef
+
+_WATCH_SECONDS = 60
+
+
+class Client:
+    """Runs come back as the `Run` messages of gateway.proto.
+
+    The token defaults to CGHFLOW_TOKEN. A call outlasts a gateway that is away for up to
+    `patience` seconds. Wrong parameters raise InputError, and other refusals ServerError.
+    """
+
+    def __init__(
+        self,
+        address: str = "localhost:50051",
+        *,
+        token: str | None = None,
+        tls: bool = False,
+        tls_ca: str | Path | None = None,
+        patience: float = 120,
+    ) -> None:
+        self._gateway = Connection(address, token, tls, tls_ca, patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._gateway.close()
+
+    def submit(
+        self,
+        inputs: planning.Inputs = (),
+        *,
+        sample_sheet: str | Path | None = None,
+        idempotency_key: str | None = None,
+        **options: Any,
+    ) -> "Submitted":
+        """Upload arrays and start a run for each, with the options of `cghflow run`."""
+        options = {"references": installed_references()} | tidy_options(Parameters, options)
+        parameters = self._send_options(parameters_pb2.Parameters(), Parameters, options)
+        key, paths = idempotency_key or uuid.uuid4().hex, planning.as_paths(inputs)
+        if sample_sheet:
+            return Submitted(self, self._submit_sheet(Path(sample_sheet), paths, parameters, key))
+        files, unopened = planning.open_files(paths)
+        typed = parse_options(Parameters, options)
+        whole = typed.quantile_batch and files
+        run_ids = []
+        for number, group in enumerate([files] if whole else planning.group_arrays(files, typed)):
+            request = api.SubmitRunRequest(
+                files=[self._upload(file) for file in group],
+                parameters=parameters,
+                idempotency_key=f"{key}/{number}" if number else key,
+            )
+            run_ids.append(self._gateway.call("SubmitRun", request).run.run_id)
+        return Submitted(self, run_ids, unopened)
+
+    def get(self, run_id: str) -> api.Run:
+        return self._run("GetRun", api.GetRunRequest(run_id=run_id))
+
+    def runs(
+        self, *, state: str = "", qc_verdict: str = "", search: str = "", first_run_id: str = ""
+    ) -> Iterator[api.Run]:
+        """The newest first, fetched a page at a time. `state` is such as `failed`."""
+        if state and f"STATE_{state.upper()}" not in api.State.DESCRIPTOR.values_by_name:
+            raise InputError("A state is queued, running, succeeded, failed or cancelled.")
+        request = api.ListRunsRequest(
+            state=f"STATE_{state.upper()}" if state else None,
+            qc_verdict=qc_verdict,
+            search=search,
+            first_run_id=first_run_id,
+        )
+        return self._pages("ListRuns", request, "runs")
+
+    def wait(self, run_id: str, timeout: float | None = None) -> api.Run:
+        """The run once it has ended, however it ended. Raises TimeoutError."""
+        deadline = float("inf") if timeout is None else time.monotonic() + timeout
+        while (left := deadline - time.monotonic()) > 0:
+            run = self._gateway.persist(partial(self._watch, run_id, min(left, _WATCH_SECONDS)))
+            if run and run.HasField("end_time"):
+                return run
+        raise TimeoutError(f"Run {run_id} has not ended yet; it goes on at the server.")
+
+    def cancel(self, run_id: str) -> api.Run:
+        return self._run("CancelRun", api.CancelRunRequest(run_id=run_id))
+
+    def retry(self, run_id: str) -> "Submitted":
+        self._run("RetryRun", api.RetryRunRequest(run_id=run_id))
+        return Submitted(self, [run_id])
+
+    def reanalyze(self, run_id: str, *, reset: Sequence[str] = (), **options: Any) -> "Submitted":
+        """A new version of a run with these options changed, and those in `reset` as by default."""
+        request = api.ReanalyzeRunRequest(
+            run_id=run_id,
+            parameters=self._send_options(parameters_pb2.Parameters(), Parameters, options),
+            reset_parameters=reset,
+            idempotency_key=uuid.uuid4().hex,
+        )
+        return Submitted(self, [self._run("ReanalyzeRun", request).run_id])
+
+    def delete(self, run_id: str) -> None:
+        self._gateway.call("DeleteRun", api.DeleteRunRequest(run_id=run_id))
+
+    def results(self, run: api.Run) -> Iterator[SampleResult]:
+        """Downloads one sample at a time."""
+        for sample in run.samples:
+            if sample.state != api.STATE_SUCCEEDED:
+                error = sample.error or f"It is {wire.state_name(sample.state)}."
+                yield SampleResult(sample.name, error=error)
+                continue
+            ask = partial(api.DownloadRequest, run_id=run.run_id, sample=sample.index)
+            files = {
+                f.path: self._fetch("Download", ask(path=f.path), f.sha256) for f in sample.files
+            }
+            yield SampleResult(sample.name, files)
+
+    def input(self, run_id: str, sha256: str) -> bytes:
+        """One of a run's arrays or side inputs."""
+        request = api.DownloadInputRequest(run_id=run_id, sha256=sha256)
+        return self._fetch("DownloadInput", request, sha256)
+
+    def cohort(self, run_ids: Sequence[str], **options: Any) -> dict[str, bytes]:
+        """The files of `cghflow cohort`, by name."""
+        options = {"references": installed_references()} | options
+        parameters = self._send_options(
+            parameters_pb2.CohortParameters(), CohortParameters, options
+        )
+        request = api.SummarizeCohortRequest(run_ids=run_ids, parameters=parameters)
+        start = partial(self._gateway.start, "SummarizeCohort", request, TRANSFER_SECONDS)
+        return self._gateway.persist(lambda: wire.joined_chunks(part.file for part in start()))
+
+    def audit(self, run_id: str = "") -> Iterator[api.AuditEntry]:
+        return self._pages(
+            "ListAuditEntries", api.ListAuditEntriesRequest(run_id=run_id), "entries"
+        )
+
+    def deliveries(self, run_id: str = "") -> Iterator[api.Delivery]:
+        return self._pages("ListDeliveries", api.ListDeliveriesRequest(run_id=run_id), "deliveries")
+
+    def redeliver(self, delivery_id: str) -> None:
+        self._gateway.call("Redeliver", api.RedeliverRequest(delivery_id=delivery_id))
+
+    def _run(self, method: str, request: Any) -> api.Run:
+        run: api.Run = self._gateway.call(method, request).run
+        return run
+
+    def _pages(self, method: str, request: Any, field: str) -> Iterator[Any]:
+        while True:
+            page = self._gateway.call(method, request)
+            yield from getattr(page, field)
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def _watch(self, run_id: str, seconds: float) -> api.Run | None:
+        run = None
+        try:
+            for state in self._gateway.start(
+                "WatchRun", api.WatchRunRequest(run_id=run_id), seconds
+            ):
+                run = state.run
+        except grpc.RpcError as error:
+            # A stream that broke after an answer starts the patience anew.
+            broke = error.code() == grpc.StatusCode.UNAVAILABLE and run is not None
+            if not broke and error.code() != grpc.StatusCode.DEADLINE_EXCEEDED:
+                raise
+        return run
+
+    def _fetch(self, method: str, request: Any, sha256: str) -> bytes:
+        start = partial(self._gateway.start, method, request, TRANSFER_SECONDS)
+        content = self._gateway.persist(lambda: b"".join(part.data for part in start()))
+        if hashlib.sha256(content).hexdigest() != sha256:
+            raise ServerError(grpc.StatusCode.DATA_LOSS, "A stored file has changed on the server.")
+        return content
+
+    def _send_options(self, message: wire.M, kind: type, options: Options) -> wire.M:
+        options = tidy_options(kind, options)
+        for file in side_inputs(parse_options(kind, options)):
+            self._upload(file)
+        return wire.fill_options(message, kind, options)
+
+    def _upload(self, file: InputFile, name: str | None = None) -> FileRef:
+        def requests() -> Iterator[api.UploadRequest]:
+            size = file.path.stat().st_size
+            yield api.UploadRequest(name=file.name, sha256=file.sha256, size=size)
+            with file.path.open("rb") as stream:
+                while chunk := stream.read(wire.CHUNK_BYTES):
+                    yield api.UploadRequest(data=chunk)
+
+        self._gateway.persist(lambda: self._gateway.start("Upload", requests(), TRANSFER_SECONDS))
+        return FileRef(name=name or file.name, sha256=file.sha256)
+
+    def _submit_sheet(self, path: Path, inputs: list[Path], parameters: Any, key: str) -> list[str]:
+        sheet = InputFile.at(path)
+        shelf, unclaimed = planning.local_shelf(path, inputs)
+        files: dict[str, Path] = {}
+        for row in (row for rows in read_sheet(sheet).samples for row in rows):
+            found = [shelf.named(name) for name in row.files]
+            files |= {name: file for name, file in zip(row.files, found, strict=True) if file}
+            if row.barcode and not row.files:  # the gateway says what is wrong with the row
+                files |= {f"{row.line}.{n}/{f.name}": f for n, f in enumerate(shelf.fitting(row))}
+        files |= {name: file for name, file in unclaimed.items() if file not in files.values()}
+        request = api.SubmitSheetRequest(
+            sheet=self._upload(sheet),
+            files=[self._upload(shelf.open(file), name) for name, file in files.items()],
+            parameters=parameters,
+            idempotency_key=key,
+        )
+        return [run.run_id for run in self._gateway.call("SubmitSheet", request).runs]
+
+
+@dataclass(frozen=True)
+class Submitted:
+    """The runs of one submission."""
+
+    client: Client
+    run_ids: Sequence[str]
+    unopened: Sequence[SampleResult] = ()
+
+    @property
+    def run_id(self) -> str:
+        if len(self.run_ids) != 1:
+            raise InputError(f"This submission has {len(self.run_ids)} runs; use `run_ids`.")
+        return self.run_ids[0]
+
+    def wait(
+        self, timeout: float | None = None, out: str | Path | None = None
+    ) -> list[SampleResult]:
+        """One result per sample, as `cghflow.run` gives them. Raises TimeoutError."""
+        return collect(self.results(timeout), out)
+
+    def results(self, timeout: float | None = None) -> Iterator[SampleResult]:
+        """Each as soon as its run has ended."""
+        started, names = time.monotonic(), UniqueNames()
+        for run_id in self.run_ids:
+            left = None if timeout is None else timeout - (time.monotonic() - started)
+            for result in self.client.results(self.client.wait(run_id, left)):
+                result.name = names.claim(result.name)
+                yield result
+        yield from self.unopened

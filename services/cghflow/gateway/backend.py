@@ -1,0 +1,74 @@
+"""What every part of the gateway works with."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from cghflow.gateway.database import Database
+from cghflow.gateway.destinations import read_destinations
+from cghflow.gateway.settings import GatewaySettings
+from cghflow.runtime.store import Store
+
+log = logging.getLogger(__name__)
+
+# Signals besides run ids.
+JOBS_DUE, SAMPLES_ENDED = "*jobs", "*samples"
+
+
+class Signals:
+    """Wakes this process's waiters at once. They also poll, for the changes of other gateways."""
+
+    def __init__(self) -> None:
+        self._waiters: dict[str, set[threading.Event]] = {}
+        self._lock = threading.Lock()
+
+    def send(self, *names: str) -> None:
+        with self._lock:
+            for name in names:
+                for waiter in self._waiters.get(name, ()):
+                    waiter.set()
+
+    def send_all(self) -> None:
+        self.send(*list(self._waiters))
+
+    @contextmanager
+    def listen(self, name: str) -> Iterator[threading.Event]:
+        waiter = threading.Event()
+        with self._lock:
+            self._waiters.setdefault(name, set()).add(waiter)
+        try:
+            yield waiter
+        finally:
+            with self._lock:
+                self._waiters[name].remove(waiter)
+                if not self._waiters[name]:
+                    del self._waiters[name]
+
+
+class Backend:
+    def __init__(self, settings: GatewaySettings) -> None:
+        self.settings = settings
+        self.destinations = read_destinations(settings.webhooks)
+        self.database = Database(settings.database)
+        self.database.migrate()
+        self.store = Store(settings.store)
+        self.signals = Signals()
+        self.stopping = threading.Event()
+        self.public_url = (settings.public_url or "").rstrip("/")
+
+    def repeat(self, name: str, step: Callable[[], object], signal: str, seconds: float) -> None:
+        """Take `step` on a thread: again at once if it says so, else on the signal or in time."""
+
+        def loop() -> None:
+            with self.signals.listen(signal) as woken:
+                while not self.stopping.is_set():
+                    woken.clear()
+                    try:
+                        if not step():
+                            woken.wait(seconds)
+                    except Exception:
+                        log.exception("%s faulted, and will go on", name)
+                        self.stopping.wait(max(seconds, 1))
+
+        threading.Thread(target=loop, name=name, daemon=True).start()

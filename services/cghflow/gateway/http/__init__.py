@@ -1,0 +1,1 @@
+"""HTTP/JSON over the same service as gRPC, and the page for technicians."""

@@ -1,0 +1,1 @@
+"""The watched folder, and the outbox that its results go to."""

@@ -1,0 +1,52 @@
+"""The outbox: a folder per ended sample, each appearing whole."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import select
+
+from cghflow.gateway.backend import Backend
+from cghflow.gateway.schema import runs, samples
+from cghflow.reporting.folder import folder_name, write_file, write_folder
+from cghflow.reporting.tsv import rows_tsv
+from cghflow.runtime.store import Keys
+
+FORMAT_VERSION = 1
+STATUS_FILE = "inbox-status.tsv"
+
+
+def deliver_next(backend: Backend, outbox: Path) -> bool:
+    due = select(samples, runs.c.id, runs.c.project, runs.c.attempt).join(runs)
+    with backend.database.read() as connection:
+        sample = connection.execute(due.where(samples.c.outbox_due.is_(True)).limit(1)).first()
+    if sample is None:
+        return False
+    name = f"{folder_name(sample.name)}.{sample.id}"
+    if sample.error:
+        failure = {"sample": sample.name, "run_id": sample.id, "error": sample.error}
+        document = {"format_version": FORMAT_VERSION} | failure
+        name, files = f"{name}.failed", {"error.json": json.dumps(document, indent=2).encode()}
+    else:
+        keys = Keys(sample.project)
+        files = {
+            file["path"]: backend.store.get(
+                keys.result(sample.id, sample.number, file["path"])
+            ).tobytes()
+            for file in sample.files
+        }
+    if not outbox.is_dir():
+        raise FileNotFoundError(f"The outbox {outbox} is gone. Is its share mounted?")
+    with suppress(FileExistsError):  # delivered just before a crash
+        write_folder(files, outbox / name)
+    own = (samples.c.run_seq == sample.run_seq) & (samples.c.number == sample.number)
+    with backend.database.write() as connection:
+        done = samples.update().where(own, samples.c.state == sample.state)
+        connection.execute(done.values(outbox_due=False))
+    return True
+
+
+def write_status(outbox: Path, notes: dict[str, tuple[str, str]]) -> None:
+    """What has not been analysed and why, where technicians look anyway."""
+    rows = ((path, *note) for path, note in sorted(notes.items()))
+    write_file(rows_tsv(("file", "state", "reason"), rows), outbox / STATUS_FILE)

@@ -1,0 +1,169 @@
+"""Reading runs and logs, as the API's messages."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from google.protobuf.json_format import ParseDict
+from google.protobuf.timestamp_pb2 import Timestamp
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
+
+from cghflow.gateway.backend import Backend
+from cghflow.gateway.runs import find_run
+from cghflow.gateway.schema import runs, samples, search_terms
+from cghflow.model.errors import InputError
+from cghflow.runtime.access import Caller
+from cghflow.runtime.wire import state_name
+from cghflow.v1 import gateway_pb2 as api
+
+_PAGE, _LARGEST_PAGE = 50, 500
+_LISTED_SAMPLES = 20
+# A page must fit a client's default limit of 4 MiB a message.
+_PAGE_BYTES = 3 << 20
+
+
+def get_run(backend: Backend, caller: Caller, run_id: str) -> api.Run:
+    with backend.database.read() as connection:
+        run = find_run(connection, caller, run_id)
+        own = select(samples).where(samples.c.run_seq == run.seq).order_by(samples.c.number)
+        return _run_message(run, connection.execute(own).all())
+
+
+def revision_of(backend: Backend, run_id: str) -> int | None:
+    with backend.database.read() as connection:
+        return connection.scalar(select(runs.c.revision).where(runs.c.id == run_id))
+
+
+def list_runs(
+    backend: Backend, caller: Caller, request: api.ListRunsRequest
+) -> api.ListRunsResponse:
+    # Only indexed columns here: the wide rows are read for the one page.
+    query = select(runs.c.seq).where(runs.c.project == caller.project)
+    if request.state:
+        if request.state not in api.State.values():
+            raise InputError(f"There is no state {request.state}.")
+        query = query.where(_unindexed(runs.c.state) == state_name(request.state))
+    if request.qc_verdict:
+        if request.qc_verdict not in ("pass", "review", "fail"):
+            raise InputError("A QC verdict is pass, review or fail.")
+        query = query.where(runs.c.qc_verdict == request.qc_verdict)
+    if request.first_run_id:
+        query = query.where(runs.c.first_run_id == request.first_run_id)
+    if text := request.search.strip().casefold():
+        holds = search_terms.c.terms.contains(text, autoescape=True)
+        query = query.where(runs.c.seq.in_(select(search_terms.c.run_seq).where(holds)))
+    with backend.database.read() as connection:
+        found, token = _page(connection, query, runs, request)
+        chosen = [row.seq for row in found]
+        listed = select(*(column for column in samples.c if column.name != "files")).where(
+            samples.c.run_seq.in_(chosen), samples.c.number < _LISTED_SAMPLES
+        )
+        by_run = defaultdict(list)
+        for sample in connection.execute(listed.order_by(samples.c.run_seq, samples.c.number)):
+            by_run[sample.run_seq].append(sample)
+        rows = connection.execute(
+            select(runs).where(runs.c.seq.in_(chosen)).order_by(runs.c.seq.desc())
+        ).all()
+    response, size = api.ListRunsResponse(next_page_token=token), 0
+    for row in rows:
+        response.runs.append(_run_message(row, by_run[row.seq]))
+        size += response.runs[-1].ByteSize()
+        if size > _PAGE_BYTES and row is not rows[-1]:
+            response.next_page_token = str(row.seq)
+            break
+    return response
+
+
+def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+    """Keeps the planner on the index that is already in the order of listing."""
+    return column + ""
+
+
+def list_log(backend: Backend, caller: Caller, table: Table, request: Any) -> tuple[list[Any], str]:
+    caller.require("admin")
+    query = select(table).where(table.c.project == caller.project)
+    if request.run_id:
+        query = query.where(table.c.run_id == request.run_id)
+    with backend.database.read() as connection:
+        return _page(connection, query, table, request)
+
+
+def count_states(backend: Backend, table: Table, states: Sequence[str]) -> dict[str, float]:
+    counts = select(table.c.state, func.count()).group_by(table.c.state)
+    with backend.database.read() as connection:
+        return dict.fromkeys(states, 0.0) | dict(connection.execute(counts).tuples().all())
+
+
+def _page(
+    connection: Connection, query: Select[Any], table: Table, request: Any
+) -> tuple[list[Any], str]:
+    size, token = min(request.page_size or _PAGE, _LARGEST_PAGE), request.page_token
+    if token:
+        if not (token.isascii() and token.isdigit() and len(token) < 18):
+            raise InputError("The page token is none of ours. Pass `next_page_token` unchanged.")
+        query = query.where(table.c.seq < int(token))
+    rows = list(connection.execute(query.order_by(table.c.seq.desc()).limit(size + 1)))
+    return rows[:size], str(rows[size - 1].seq) if len(rows) > size else ""
+
+
+def _run_message(run: Any, own_samples: Sequence[Any]) -> api.Run:
+    submission = json.loads(run.submission)
+    message = api.Run(
+        run_id=run.id,
+        state=_state(run.state),
+        files=submission["files"],
+        sample_id=submission["sample_id"],
+        sample_count=run.sample_count,
+        error=run.error,
+        qc_verdict=run.qc_verdict,
+        version=run.version,
+        first_run_id=run.first_run_id,
+        attempt=run.attempt,
+        submitted_by=run.submitted_by,
+        create_time=_time(run.created),
+        end_time=_time(run.ended),
+    )
+    ParseDict(submission["parameters"], message.parameters, ignore_unknown_fields=True)
+    for sample in own_samples:
+        message.samples.add(
+            index=sample.number,
+            name=sample.name,
+            state=_state(sample.state),
+            stage=sample.stage,
+            error=sample.error,
+            summary=sample.summary,
+            files=getattr(sample, "files", None),
+        )
+    return message
+
+
+def audit_message(entry: Any) -> api.AuditEntry:
+    return api.AuditEntry(
+        time=_time(entry.time),
+        actor=entry.actor,
+        action=entry.action,
+        run_id=entry.run_id,
+        detail=entry.detail,
+    )
+
+
+def delivery_message(delivery: Any) -> api.Delivery:
+    return api.Delivery(
+        delivery_id=delivery.id,
+        destination=delivery.destination,
+        run_id=delivery.run_id,
+        state=delivery.state,
+        attempts=delivery.attempts,
+        due_time=_time(delivery.due),
+    )
+
+
+def _state(name: str) -> str:
+    return f"STATE_{name.upper()}"
+
+
+def _time(seconds: float | None) -> Timestamp | None:
+    if seconds is None:
+        return None
+    return Timestamp(seconds=int(seconds), nanos=int(seconds % 1 * 1000) * 1_000_000)

@@ -1,0 +1,315 @@
+"""What a caller can do to runs: submit, cancel, retry, re-analyse and delete."""
+
+import logging
+import secrets
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grpc import StatusCode
+from msgspec.structs import replace
+from sqlalchemy import Connection, func, select
+
+from cghflow.gateway import audit, outbox, uploads
+from cghflow.gateway.backend import JOBS_DUE, Backend
+from cghflow.gateway.progress import RunChange, searchable
+from cghflow.gateway.retention import sweep_run
+from cghflow.gateway.schema import (
+    CANCELLED,
+    FAILED,
+    QUEUED,
+    SUCCEEDED,
+    UNFINISHED,
+    pending_uploads,
+    run_files,
+    runs,
+    samples,
+    search_terms,
+)
+from cghflow.model.builds import BUILDS, canonical_build, installed_references, load_genome
+from cghflow.model.errors import InputError, ServerError
+from cghflow.model.files import InputFile
+from cghflow.runtime.access import Caller
+from cghflow.runtime.jobs import digest
+from cghflow.runtime.messages import dumps
+from cghflow.runtime.options import Options, options_of, side_inputs
+from cghflow.runtime.parameters import Parameters
+from cghflow.runtime.protocol import with_protocol
+from cghflow.runtime.store import Keys
+from cghflow.runtime.submission import Submission
+from cghflow.segmentation.registry import expand_methods
+
+log = logging.getLogger(__name__)
+
+MAX_FILES = 10_000
+_MAX_TEXT = 200
+_MAX_PARAMETER_BYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Idempotency:
+    key: str
+    request: bytes
+    """Tells a repeat from another request under the same key."""
+
+
+def locked_run(connection: Connection, caller: Caller, run_id: str) -> Any:
+    return find_run(connection, caller, run_id, lock=True)
+
+
+def find_run(connection: Connection, caller: Caller, run_id: str, lock: bool = False) -> Any:
+    query = select(runs).where(runs.c.id == run_id, runs.c.project == caller.project)
+    run = connection.execute(query.with_for_update() if lock else query).first()
+    if run is None:
+        raise ServerError(StatusCode.NOT_FOUND, "There is no such run.")
+    return run
+
+
+def resolve(
+    backend: Backend, project: str, options: Options, beneath: Options | None = None
+) -> Parameters:
+    """With the protocol, and the references that are installed on the gateway's machine."""
+    beneath = beneath or {"references": installed_references()}
+    parameters = with_protocol(options, backend.settings.protocol_dir, beneath)
+    if parameters.genome and canonical_build(parameters.genome) not in BUILDS:
+        with tempfile.TemporaryDirectory() as scratch:
+            references = (
+                file if file.is_local else uploads.fetch(backend, project, file, Path(scratch))
+                for file in parameters.references
+            )
+            load_genome(parameters.genome, tuple(references))
+    return parameters
+
+
+def submit(
+    backend: Backend,
+    caller: Caller,
+    submissions: Sequence[Submission],
+    idempotency: Idempotency | None = None,
+    *,
+    sheet: InputFile | None = None,
+    earlier: Any = None,
+    from_inbox: bool = False,
+    also: Callable[[Connection, list[str]], None] | None = None,
+) -> list[str]:
+    """Start all the runs or none, and return their ids.
+
+    `earlier` is the run that they are a new version of; `also` writes in the same transaction.
+    """
+    caller.require("submit")
+    _check_limits(submissions, idempotency)
+    needed = [_files_of(submission, sheet) for submission in submissions]
+    distinct = {file.sha256: file for files in needed for file in files}
+    for file in distinct.values():
+        if file.is_local and not backend.store.exists(Keys(caller.project).file(file)):
+            uploads.copy_in(backend, caller.project, file)
+
+    # Under the project's lock, no file can be swept between the check and the commit.
+    with backend.database.write(lock=caller.project) as connection:
+        ids = _repeated(connection, caller, idempotency)
+        if not ids:
+            _check_capacity(backend, connection, len(submissions))
+            for file in distinct.values():
+                if not backend.store.exists(Keys(caller.project).file(file)):
+                    raise uploads.not_uploaded(file)
+            common = _common_columns(connection, caller, idempotency, earlier, from_inbox)
+            for submission, files in zip(submissions, needed, strict=True):
+                ids.append(_insert_run(connection, submission, files, common))
+                action = "reanalyse" if earlier else "submit"
+                audit.record(connection, caller, action, ids[-1], earlier.id if earlier else "")
+            if also:
+                also(connection, ids)
+        connection.execute(
+            pending_uploads.delete().where(
+                pending_uploads.c.project == caller.project,
+                pending_uploads.c.sha256.in_(list(distinct)),
+            )
+        )
+    backend.signals.send(JOBS_DUE)
+    for run_id in ids:
+        log.info("run accepted", extra={"fields": {"run_id": run_id}})
+    return ids
+
+
+def _files_of(submission: Submission, sheet: InputFile | None) -> list[InputFile]:
+    return [*submission.files, *side_inputs(submission.parameters), *([sheet] if sheet else [])]
+
+
+def _check_limits(submissions: Sequence[Submission], idempotency: Idempotency | None) -> None:
+    for submission in submissions:
+        if not 0 < len(submission.files) <= MAX_FILES:
+            raise InputError(f"A run takes from 1 to {MAX_FILES:,} files.")
+        if len(dumps(submission.parameters)) > _MAX_PARAMETER_BYTES:
+            raise InputError(f"The parameters are longer than {_MAX_PARAMETER_BYTES:,} bytes.")
+        if len(submission.sample_id or "") > _MAX_TEXT:
+            raise InputError(f"A sample id has at most {_MAX_TEXT} characters.")
+    if idempotency and len(idempotency.key) > _MAX_TEXT:
+        raise InputError(f"An idempotency key has at most {_MAX_TEXT} characters.")
+
+
+def _repeated(connection: Connection, caller: Caller, idempotency: Idempotency | None) -> list[str]:
+    if idempotency is None:
+        return []
+    found = connection.execute(
+        select(runs.c.seq, runs.c.id, runs.c.request_digest).where(
+            runs.c.project == caller.project, runs.c.idempotency_key == idempotency.key
+        )
+    ).all()
+    if found and found[0].request_digest != digest(idempotency.request):
+        raise ServerError(
+            StatusCode.ALREADY_EXISTS,
+            f"That idempotency key was used for another request, run {found[0].id}. "
+            "Choose a new key.",
+        )
+    return [run.id for run in sorted(found)]
+
+
+def _check_capacity(backend: Backend, connection: Connection, adding: int) -> None:
+    uploads.check_room(backend)
+    limit = backend.settings.max_backlog
+    backlog = connection.scalar(select(func.count()).where(runs.c.state.in_(UNFINISHED))) or 0
+    if backlog + adding > limit:
+        raise ServerError(
+            StatusCode.RESOURCE_EXHAUSTED,
+            f"{backlog:,} runs are unfinished, and the backlog's limit is {limit:,}. "
+            "Submit again later, or ask the operator to add workers.",
+        )
+
+
+def _common_columns(
+    connection: Connection,
+    caller: Caller,
+    idempotency: Idempotency | None,
+    earlier: Any,
+    from_inbox: bool,
+) -> dict[str, Any]:
+    columns = {
+        "project": caller.project,
+        "state": QUEUED,
+        "attempt": 1,
+        "revision": 0,
+        "version": 1,
+        "batch_id": f"batch-{secrets.token_hex(10)}",
+        "idempotency_key": idempotency and idempotency.key,
+        "request_digest": idempotency and digest(idempotency.request),
+        "sample_count": 0,
+        "open_samples": 0,
+        "submitted_by": caller.name,
+        "from_inbox": from_inbox,
+        "created": time.time(),
+    }
+    if earlier is None:
+        return columns
+    latest = select(func.max(runs.c.version)).where(runs.c.first_run_id == earlier.first_run_id)
+    return columns | {
+        "first_run_id": earlier.first_run_id,
+        "version": (connection.scalar(latest) or earlier.version) + 1,
+        "from_inbox": earlier.from_inbox,
+    }
+
+
+def _insert_run(
+    connection: Connection, submission: Submission, files: list[InputFile], common: dict[str, Any]
+) -> str:
+    run_id = secrets.token_hex(10)
+    own = {
+        "id": run_id,
+        "first_run_id": run_id,
+        "lineage": digest([file.sha256 for file in submission.files])[:32],
+        "submission": dumps(submission).decode(),
+    }
+    run = connection.execute(runs.insert().returning(runs), own | common).one()
+    digests = {file.sha256 for file in files}
+    connection.execute(run_files.insert(), [{"run_seq": run.seq, "sha256": d} for d in digests])
+    words = [run_id, submission.sample_id or "", *(file.name for file in submission.files)]
+    connection.execute(search_terms.insert(), {"run_seq": run.seq, "terms": searchable(words)})
+    outbox.send_from_start(connection, run)
+    return run_id
+
+
+def reanalyse(
+    backend: Backend,
+    caller: Caller,
+    run_id: str,
+    changes: Options,
+    reset: Sequence[str],
+    idempotency: Idempotency | None,
+) -> str:
+    with backend.database.read() as connection:
+        earlier = find_run(connection, caller, run_id)
+    submission = outbox.submission_of(earlier)
+    if unknown := set(reset) - options_of(Parameters).keys():
+        raise InputError(f"There is no parameter {min(unknown)!r} to reset.")
+    kept = {
+        name: getattr(submission.parameters, name)
+        for name in options_of(Parameters)
+        if name not in reset
+    }
+    if "methods" in changes:
+        methods, options = expand_methods(changes["methods"]), kept.get("method_options", {})
+        kept["method_options"] = {k: v for k, v in options.items() if k.split(".")[0] in methods}
+    parameters = resolve(backend, caller.project, changes, kept)
+    new = replace(submission, parameters=parameters)
+    return submit(backend, caller, [new], idempotency, earlier=earlier)[0]
+
+
+def cancel(backend: Backend, caller: Caller, run_id: str) -> None:
+    caller.require("submit")
+    with backend.database.write() as connection:
+        run = locked_run(connection, caller, run_id)
+        if run.state == CANCELLED:
+            return
+        if run.state not in UNFINISHED:
+            raise ServerError(StatusCode.FAILED_PRECONDITION, f"The run has already {run.state}.")
+        change = RunChange(backend, connection, run)
+        change.cancel()
+        audit.record(connection, caller, "cancel", run_id)
+    change.announce()
+    _tell_workers(backend, run)
+
+
+def _tell_workers(backend: Backend, run: Any) -> None:
+    """After the commit: a marker without its cancellation would leave the run stuck."""
+    backend.store.put(Keys(run.project).cancellation(run.id, run.attempt), b"")
+
+
+def retry(backend: Backend, caller: Caller, run_id: str) -> None:
+    caller.require("submit")
+    with backend.database.write(lock=caller.project) as connection:
+        run = locked_run(connection, caller, run_id)
+        if run.state not in (FAILED, CANCELLED):
+            raise ServerError(
+                StatusCode.FAILED_PRECONDITION,
+                f"Only a failed or cancelled run can be retried; this one is {run.state}.",
+            )
+        _check_capacity(backend, connection, 1)
+        undone = samples.delete().where(samples.c.run_seq == run.seq, samples.c.state != SUCCEEDED)
+        again = runs.update().where(runs.c.seq == run.seq)
+        again = again.values(
+            state=QUEUED,
+            attempt=run.attempt + 1,
+            revision=run.revision + 1,
+            sample_count=run.sample_count - connection.execute(undone).rowcount,
+            error=None,
+            ended=None,
+        )
+        outbox.send_from_start(connection, connection.execute(again.returning(runs)).one())
+        audit.record(connection, caller, "retry", run_id)
+    backend.signals.send(run_id, JOBS_DUE)
+
+
+def delete(backend: Backend, caller: Caller, run_id: str) -> None:
+    caller.require("admin")
+    with backend.database.write() as connection:
+        run = locked_run(connection, caller, run_id)
+        own = select(run_files.c.sha256).where(run_files.c.run_seq == run.seq)
+        files = list(connection.scalars(own))
+        connection.execute(runs.delete().where(runs.c.seq == run.seq))
+        audit.record(connection, caller, "delete", run_id)
+    backend.signals.send(run_id)
+    if run.state in UNFINISHED:
+        _tell_workers(backend, run)
+    sweep_run(backend, run.project, run.id, run.lineage, files)

@@ -1,0 +1,116 @@
+"""The gateway's doors and background work, the same whatever carries the jobs."""
+
+import socket
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import uvicorn
+
+from cghflow.gateway import outbox, queries, schema, tokens, webhooks
+from cghflow.gateway.api import GatewayService
+from cghflow.gateway.backend import JOBS_DUE, SAMPLES_ENDED, Backend
+from cghflow.gateway.http.app import build_app
+from cghflow.gateway.http.routes import SERVICE
+from cghflow.gateway.inbox.watcher import start_watching
+from cghflow.gateway.settings import GatewaySettings
+from cghflow.model.errors import InputError
+from cghflow.runtime import lifecycle
+from cghflow.runtime.access import may_be_open
+from cghflow.runtime.messages import Job
+from cghflow.runtime.metrics import Metrics
+from cghflow.runtime.protocol import read_protocols
+from cghflow.runtime.rpc import RpcServer, address
+
+_POLL_SECONDS = 1.0
+_DRAIN_SECONDS = 3
+_RUN_STATES = (*schema.UNFINISHED, schema.SUCCEEDED, schema.FAILED, schema.CANCELLED)
+_DELIVERY_STATES = (webhooks.PENDING, webhooks.DELIVERED, webhooks.ABANDONED)
+
+
+class GatewayServer:
+    def __init__(self, settings: GatewaySettings) -> None:
+        for protocol in read_protocols(settings.protocol_dir).values():
+            protocol.options()  # a faulty one is the operator's to mend, now
+        self.backend = backend = Backend(settings)
+        self.metrics = Metrics()
+        authenticate = partial(tokens.authenticate, backend.database, self._check_access())
+        self.rpc = RpcServer(settings, authenticate, self.metrics)
+        self.rpc.add(SERVICE, GatewayService(backend))
+        listener = _listen(settings)
+        self._http_port = listener.getsockname()[1]
+        scheme = "https" if settings.tls_certificate else "http"
+        own_url = f"{scheme}://{address(settings.host, self._http_port)}"
+        backend.public_url = backend.public_url or own_url
+        config = uvicorn.Config(
+            build_app(backend, authenticate, self.metrics),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            lifespan="off",
+            ws="none",
+            ssl_certfile=settings.tls_certificate,
+            ssl_keyfile=settings.tls_key,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+        )
+        self._http = uvicorn.Server(config)
+        self._http_thread = threading.Thread(target=self._http.run, args=[[listener]], daemon=True)
+
+    def start(self, send: Callable[[Sequence[Job]], None], jobs_at_once: int) -> None:
+        backend, metrics = self.backend, self.metrics
+        metrics.observe_runs(partial(queries.count_states, backend, schema.runs, _RUN_STATES))
+        metrics.observe_webhooks(
+            partial(queries.count_states, backend, schema.deliveries, _DELIVERY_STATES)
+        )
+        metrics_port = lifecycle.serve_metrics(backend.settings, metrics)
+        start_watching(backend, metrics)
+
+        def relay() -> bool:
+            joined = outbox.join_batches(backend)
+            return outbox.relay(backend, send, jobs_at_once) or joined
+
+        backend.repeat("outbox", relay, JOBS_DUE, _POLL_SECONDS)
+        for destination in backend.destinations:
+            courier = webhooks.Courier(backend, destination)
+            backend.repeat("webhooks", courier.deliver_next, SAMPLES_ENDED, _POLL_SECONDS)
+        lifecycle.stop_on_signals(backend.stopping)
+        self._http_thread.start()
+        self.rpc.start()
+        self.rpc.set_serving(True)
+        lifecycle.announce_ready(
+            port=self.rpc.port, http_port=self._http_port, metrics_port=metrics_port
+        )
+
+    def stop(self) -> None:
+        self.rpc.set_serving(False)
+        self.backend.stopping.set()
+        self.backend.signals.send_all()
+        self._http.should_exit = True
+        self.rpc.stop(_DRAIN_SECONDS)
+        self._http_thread.join(_DRAIN_SECONDS + 1)
+
+    def _check_access(self) -> bool:
+        settings, database = self.backend.settings, self.backend.database
+        if settings.admin_token:
+            tokens.install_first_token(database, settings.admin_token)
+        may_open = may_be_open(settings)
+        if not may_open and not tokens.list_tokens(database):
+            raise InputError(
+                f"On {settings.host}, the gateway needs tokens. Make one with `cghflow tokens add` "
+                "or set CGHFLOW_ADMIN_TOKEN. To serve without, pass --allow-unauthenticated."
+            )
+        return may_open
+
+
+def _listen(settings: GatewaySettings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.http_port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"Cannot serve HTTP on port {settings.http_port}: {error.strerror}. "
+            "Try another --http-port."
+        ) from error
+    # Connections inherit this; without it, each answer on a kept connection waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

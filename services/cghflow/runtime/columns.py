@@ -1,0 +1,34 @@
+"""Columns that a program hands over, in place of a file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from msgspec.structs import replace
+
+from cghflow.model.arrays import Strings
+from cghflow.model.raw import Source, Spots
+
+_OWN_DATA = Source(files=(), format="columns")
+
+
+def usable_spots(
+    names: Strings | None, columns: Mapping[str, Any], source: Source = _OWN_DATA
+) -> Spots:
+    """Leaves out and counts the rows that have no ratio. Rows without names get their numbers."""
+    if "log2" in columns:
+        usable = np.isfinite(columns["log2"])
+    else:
+        channels = columns["test"], columns["reference"]
+        usable = np.logical_and(*(np.isfinite(values) & (values > 0) for values in channels))
+    kept = np.flatnonzero(usable)
+    dropped = source.dropped | (
+        {"missing_value": lost} if (lost := usable.size - kept.size) else {}
+    )
+    rows = pa.array(kept)
+    return Spots(
+        source=replace(source, rows=source.rows or usable.size, dropped=dropped),
+        probe=rows.cast(pa.string()) if names is None else names.take(rows),
+        **{name: values[kept] for name, values in columns.items()},
+    )

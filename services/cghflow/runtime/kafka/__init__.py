@@ -1,0 +1,1 @@
+"""Topics, publishing and consuming, through kafka-python."""

@@ -1,0 +1,105 @@
+"""One stage as a process: a Kafka consumer, a gRPC service, health and metrics."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, cast
+
+import grpc
+import msgspec
+
+from cghflow.model.errors import InputError, ServerError
+from cghflow.runtime import lifecycle
+from cghflow.runtime.access import ANYONE, Caller, Role, may_be_open, unauthenticated
+from cghflow.runtime.channel import open_channel
+from cghflow.runtime.kafka.consumer import Consumer
+from cghflow.runtime.kafka.publisher import Publisher
+from cghflow.runtime.kafka.topics import Lag
+from cghflow.runtime.messages import DeadLetter, Job, Publish, loads, queue_name
+from cghflow.runtime.metrics import Metrics
+from cghflow.runtime.rpc import Authenticate, RpcServer
+from cghflow.runtime.settings import StageServiceSettings
+from cghflow.runtime.stage_services import StageServices, service_of
+from cghflow.runtime.stages import SEGMENTATION
+from cghflow.runtime.store import Store
+from cghflow.runtime.worker import Worker
+from cghflow.v1.gateway_pb2 import GetCallerRequest
+from cghflow.v1.gateway_pb2_grpc import GatewayServiceStub
+
+log = logging.getLogger(__name__)
+
+# A revoked token is honoured for at most this long.
+_TOKEN_CACHE_SECONDS = 2
+_MAX_DEAD_LETTER = 100_000
+
+
+def run_stage_service(stage: str, method: str, settings: StageServiceSettings) -> None:
+    queue, metrics, stop = queue_name(stage, method), Metrics(), threading.Event()
+    server = RpcServer(settings, _ask_gateway(settings), metrics)
+    server.add(service_of(stage), StageServices(settings, [method]))
+    server.start()
+    metrics.announce(queue)
+    metrics.observe_lag(Lag(settings, [queue]))
+    metrics_port = lifecycle.serve_metrics(settings, metrics)
+    lifecycle.warm([stage], [method] if stage == SEGMENTATION.name else [])
+    publisher = Publisher(settings)
+    worker = Worker(Store(settings.store), publisher, metrics, settings)
+    consumer = Consumer(settings, queue)
+
+    def handle(values: list[bytes]) -> None:
+        for job in decoded(values, Job, queue, publisher, metrics):
+            worker.process(job)
+
+    lifecycle.stop_on_signals(stop)
+    threading.Thread(target=lambda: stop.wait() and server.set_serving(False), daemon=True).start()
+    server.set_serving(True)
+    lifecycle.announce_ready(port=server.port, metrics_port=metrics_port)
+    abandoned = consumer.run(handle, stop, settings.grace_seconds)
+    for job in decoded(abandoned, Job, queue, publisher, metrics):
+        worker.forget_starts(job)
+    publisher.close()
+    server.stop(2)
+
+
+def decoded(
+    values: list[bytes], kind: Any, queue: str, publish: Publish, metrics: Metrics
+) -> Iterator[Any]:
+    """What is no message of ours goes to the dead letters at once."""
+    for value in values:
+        try:
+            yield loads(value, kind)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            log.error("unreadable message: %s", error)
+            text = value[:_MAX_DEAD_LETTER].decode(errors="replace")
+            publish([DeadLetter(queue=queue, reason=f"unreadable: {error}", message=text)])
+            metrics.dead_letters.labels(queue).inc()
+
+
+def _ask_gateway(settings: StageServiceSettings) -> Authenticate:
+    may_open = may_be_open(settings)
+    if settings.gateway is None:
+        if not may_open:
+            raise InputError(
+                f"On {settings.host}, a stage needs --gateway to check its callers' tokens. "
+                "To serve without tokens, pass --allow-unauthenticated."
+            )
+        return lambda token: ANYONE
+    stub = GatewayServiceStub(open_channel(settings.gateway, settings.gateway_ca))
+
+    @lru_cache(maxsize=256)
+    def ask(token: str, period: float) -> Caller:
+        try:
+            metadata = [("authorization", f"Bearer {token}")]
+            answer = stub.GetCaller(GetCallerRequest(), metadata=metadata, timeout=10)
+        except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.UNAUTHENTICATED:
+                raise unauthenticated() from None
+            message = "The gateway, which checks tokens, does not answer; try again."
+            raise ServerError(grpc.StatusCode.UNAVAILABLE, message) from None
+        if not answer.name and not may_open:
+            raise unauthenticated()
+        return Caller(answer.name, answer.project, cast(Role, answer.role))
+
+    return lambda token: ask(token, time.monotonic() // _TOKEN_CACHE_SECONDS)

@@ -1,0 +1,61 @@
+"""The stages after ingestion, each declared once for every driver."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from cghflow.annotation.parameters import AnnotationParameters
+from cghflow.centralization.parameters import CentralizationParameters
+from cghflow.ingestion.parameters import IngestionParameters
+from cghflow.model import codec
+from cghflow.model.raw import RawSample
+from cghflow.normalization.parameters import NormalizationParameters
+from cghflow.reporting.parameters import ReportingParameters
+from cghflow.runtime.options import narrow
+from cghflow.runtime.parameters import Parameters
+from cghflow.segmentation.parameters import SegmentationParameters
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The function `cghflow.<name>.stage.<function>(*inputs, parameters)`.
+
+    It is imported on first use, so a service loads only its own science.
+    """
+
+    name: str
+    function: str
+    parameters: type
+
+    def __call__(self, *inputs: object, parameters: Parameters) -> Any:
+        function = getattr(import_module(f"cghflow.{self.name}.stage"), self.function)
+        return function(*inputs, narrow(parameters, self.parameters))
+
+
+# (files) -> any number of RawSample or Unreadable
+INGESTION = Stage("ingestion", "ingest", IngestionParameters)
+# (RawSample) -> Sample
+NORMALIZATION = Stage("normalization", "normalize", NormalizationParameters)
+# (Sample) -> Sample
+CENTRALIZATION = Stage("centralization", "centralize", CentralizationParameters)
+# (Sample, method) -> Fit
+SEGMENTATION = Stage("segmentation", "segment", SegmentationParameters)
+# (Sample, Fit) -> Analysis
+ANNOTATION = Stage("annotation", "annotate", AnnotationParameters)
+# (Sample, Analyses, Record) -> ResultFiles
+REPORTING = Stage("reporting", "report", ReportingParameters)
+
+STAGES: dict[str, Stage] = {
+    stage.name: stage
+    for stage in (INGESTION, NORMALIZATION, CENTRALIZATION, SEGMENTATION, ANNOTATION, REPORTING)
+}
+
+TARGET_NAME = "quantile-target.arrow"
+
+
+def encoded_quantile_target(samples: Iterable[RawSample]) -> bytes:
+    """The one step that takes a whole batch."""
+    from cghflow.normalization.quantiles import quantile_target
+
+    return codec.encode(quantile_target(samples))

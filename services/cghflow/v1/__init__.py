@@ -1,0 +1,1 @@
+"""Generated from protos/cghflow/v1 by `make stubs`."""

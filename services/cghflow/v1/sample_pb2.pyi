@@ -1,0 +1,325 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class SampleData(_message.Message):
+    __slots__ = ("name", "genome", "genome_source", "probes", "sources", "findings", "normalizations", "centring", "fit", "segments", "calls", "genes", "quality", "reference_versions")
+    class ReferenceVersionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    GENOME_FIELD_NUMBER: _ClassVar[int]
+    GENOME_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    PROBES_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZATIONS_FIELD_NUMBER: _ClassVar[int]
+    CENTRING_FIELD_NUMBER: _ClassVar[int]
+    FIT_FIELD_NUMBER: _ClassVar[int]
+    SEGMENTS_FIELD_NUMBER: _ClassVar[int]
+    CALLS_FIELD_NUMBER: _ClassVar[int]
+    GENES_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    genome: str
+    genome_source: str
+    probes: Probes
+    sources: _containers.RepeatedCompositeFieldContainer[Source]
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    normalizations: _containers.RepeatedCompositeFieldContainer[Normalization]
+    centring: Centring
+    fit: Fit
+    segments: _containers.RepeatedCompositeFieldContainer[Segment]
+    calls: _containers.RepeatedCompositeFieldContainer[Call]
+    genes: _containers.RepeatedCompositeFieldContainer[Gene]
+    quality: Quality
+    reference_versions: _containers.ScalarMap[str, str]
+    def __init__(self, name: _Optional[str] = ..., genome: _Optional[str] = ..., genome_source: _Optional[str] = ..., probes: _Optional[_Union[Probes, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., normalizations: _Optional[_Iterable[_Union[Normalization, _Mapping]]] = ..., centring: _Optional[_Union[Centring, _Mapping]] = ..., fit: _Optional[_Union[Fit, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., genes: _Optional[_Iterable[_Union[Gene, _Mapping]]] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., reference_versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class Probes(_message.Message):
+    __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "gc", "fitted")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    TEST_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    LOG2_FIELD_NUMBER: _ClassVar[int]
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    COLUMN_FIELD_NUMBER: _ClassVar[int]
+    GC_FIELD_NUMBER: _ClassVar[int]
+    FITTED_FIELD_NUMBER: _ClassVar[int]
+    name: _containers.RepeatedScalarFieldContainer[str]
+    chromosome: _containers.RepeatedScalarFieldContainer[int]
+    position: _containers.RepeatedScalarFieldContainer[int]
+    test: _containers.RepeatedScalarFieldContainer[float]
+    reference: _containers.RepeatedScalarFieldContainer[float]
+    log2: _containers.RepeatedScalarFieldContainer[float]
+    row: _containers.RepeatedScalarFieldContainer[int]
+    column: _containers.RepeatedScalarFieldContainer[int]
+    gc: _containers.RepeatedScalarFieldContainer[float]
+    fitted: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., gc: _Optional[_Iterable[float]] = ..., fitted: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Source(_message.Message):
+    __slots__ = ("format", "barcode", "design", "test_dye", "test_dye_source", "scale", "scale_source", "position_unit", "position_unit_source", "rows", "dropped", "signal", "vendor_metrics", "vendor_in_range", "vendor_verdict")
+    class DroppedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class SignalEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class VendorMetricsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class VendorInRangeEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bool
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bool] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    BARCODE_FIELD_NUMBER: _ClassVar[int]
+    DESIGN_FIELD_NUMBER: _ClassVar[int]
+    TEST_DYE_FIELD_NUMBER: _ClassVar[int]
+    TEST_DYE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    SCALE_FIELD_NUMBER: _ClassVar[int]
+    SCALE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    POSITION_UNIT_FIELD_NUMBER: _ClassVar[int]
+    POSITION_UNIT_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    DROPPED_FIELD_NUMBER: _ClassVar[int]
+    SIGNAL_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_METRICS_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_IN_RANGE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_VERDICT_FIELD_NUMBER: _ClassVar[int]
+    format: str
+    barcode: str
+    design: str
+    test_dye: str
+    test_dye_source: str
+    scale: str
+    scale_source: str
+    position_unit: str
+    position_unit_source: str
+    rows: int
+    dropped: _containers.ScalarMap[str, int]
+    signal: _containers.ScalarMap[str, float]
+    vendor_metrics: _containers.ScalarMap[str, float]
+    vendor_in_range: _containers.ScalarMap[str, bool]
+    vendor_verdict: str
+    def __init__(self, format: _Optional[str] = ..., barcode: _Optional[str] = ..., design: _Optional[str] = ..., test_dye: _Optional[str] = ..., test_dye_source: _Optional[str] = ..., scale: _Optional[str] = ..., scale_source: _Optional[str] = ..., position_unit: _Optional[str] = ..., position_unit_source: _Optional[str] = ..., rows: _Optional[int] = ..., dropped: _Optional[_Mapping[str, int]] = ..., signal: _Optional[_Mapping[str, float]] = ..., vendor_metrics: _Optional[_Mapping[str, float]] = ..., vendor_in_range: _Optional[_Mapping[str, bool]] = ..., vendor_verdict: _Optional[str] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("code", "severity", "message")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    severity: str
+    message: str
+    def __init__(self, code: _Optional[str] = ..., severity: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+
+class Normalization(_message.Message):
+    __slots__ = ("method", "steps", "noise_before", "noise_after", "replicate_spread")
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    NOISE_BEFORE_FIELD_NUMBER: _ClassVar[int]
+    NOISE_AFTER_FIELD_NUMBER: _ClassVar[int]
+    REPLICATE_SPREAD_FIELD_NUMBER: _ClassVar[int]
+    method: str
+    steps: _containers.RepeatedScalarFieldContainer[str]
+    noise_before: float
+    noise_after: float
+    replicate_spread: float
+    def __init__(self, method: _Optional[str] = ..., steps: _Optional[_Iterable[str]] = ..., noise_before: _Optional[float] = ..., noise_after: _Optional[float] = ..., replicate_spread: _Optional[float] = ...) -> None: ...
+
+class Centring(_message.Message):
+    __slots__ = ("offset", "rule", "reason", "alternatives")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    offset: float
+    rule: str
+    reason: str
+    alternatives: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, offset: _Optional[float] = ..., rule: _Optional[str] = ..., reason: _Optional[str] = ..., alternatives: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Fit(_message.Message):
+    __slots__ = ("method", "sexes", "noise", "waviness", "statistics")
+    class StatisticsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    SEXES_FIELD_NUMBER: _ClassVar[int]
+    NOISE_FIELD_NUMBER: _ClassVar[int]
+    WAVINESS_FIELD_NUMBER: _ClassVar[int]
+    STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    method: str
+    sexes: Sexes
+    noise: float
+    waviness: float
+    statistics: _containers.ScalarMap[str, float]
+    def __init__(self, method: _Optional[str] = ..., sexes: _Optional[_Union[Sexes, _Mapping]] = ..., noise: _Optional[float] = ..., waviness: _Optional[float] = ..., statistics: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class Sexes(_message.Message):
+    __slots__ = ("sample", "sample_source", "reference", "reference_source")
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_SOURCE_FIELD_NUMBER: _ClassVar[int]
+    sample: str
+    sample_source: str
+    reference: str
+    reference_source: str
+    def __init__(self, sample: _Optional[str] = ..., sample_source: _Optional[str] = ..., reference: _Optional[str] = ..., reference_source: _Optional[str] = ...) -> None: ...
+
+class Segment(_message.Message):
+    __slots__ = ("chromosome", "start", "end", "probes", "mean")
+    CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    PROBES_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    chromosome: int
+    start: int
+    end: int
+    probes: int
+    mean: float
+    def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., probes: _Optional[int] = ..., mean: _Optional[float] = ...) -> None: ...
+
+class Call(_message.Message):
+    __slots__ = ("chromosome", "start", "end", "call", "probes", "log2", "q_value", "outer_start", "outer_end", "first_probe", "copy_number", "expected_copies", "cell_fraction", "extent", "cytoband", "genes", "cancer_genes", "tracks")
+    CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    CALL_FIELD_NUMBER: _ClassVar[int]
+    PROBES_FIELD_NUMBER: _ClassVar[int]
+    LOG2_FIELD_NUMBER: _ClassVar[int]
+    Q_VALUE_FIELD_NUMBER: _ClassVar[int]
+    OUTER_START_FIELD_NUMBER: _ClassVar[int]
+    OUTER_END_FIELD_NUMBER: _ClassVar[int]
+    FIRST_PROBE_FIELD_NUMBER: _ClassVar[int]
+    COPY_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_COPIES_FIELD_NUMBER: _ClassVar[int]
+    CELL_FRACTION_FIELD_NUMBER: _ClassVar[int]
+    EXTENT_FIELD_NUMBER: _ClassVar[int]
+    CYTOBAND_FIELD_NUMBER: _ClassVar[int]
+    GENES_FIELD_NUMBER: _ClassVar[int]
+    CANCER_GENES_FIELD_NUMBER: _ClassVar[int]
+    TRACKS_FIELD_NUMBER: _ClassVar[int]
+    chromosome: int
+    start: int
+    end: int
+    call: str
+    probes: int
+    log2: float
+    q_value: float
+    outer_start: int
+    outer_end: int
+    first_probe: int
+    copy_number: float
+    expected_copies: int
+    cell_fraction: float
+    extent: str
+    cytoband: str
+    genes: _containers.RepeatedScalarFieldContainer[str]
+    cancer_genes: _containers.RepeatedCompositeFieldContainer[CancerGene]
+    tracks: _containers.RepeatedCompositeFieldContainer[TrackOverlap]
+    def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., call: _Optional[str] = ..., probes: _Optional[int] = ..., log2: _Optional[float] = ..., q_value: _Optional[float] = ..., outer_start: _Optional[int] = ..., outer_end: _Optional[int] = ..., first_probe: _Optional[int] = ..., copy_number: _Optional[float] = ..., expected_copies: _Optional[int] = ..., cell_fraction: _Optional[float] = ..., extent: _Optional[str] = ..., cytoband: _Optional[str] = ..., genes: _Optional[_Iterable[str]] = ..., cancer_genes: _Optional[_Iterable[_Union[CancerGene, _Mapping]]] = ..., tracks: _Optional[_Iterable[_Union[TrackOverlap, _Mapping]]] = ...) -> None: ...
+
+class CancerGene(_message.Message):
+    __slots__ = ("symbol", "role", "driver")
+    SYMBOL_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    DRIVER_FIELD_NUMBER: _ClassVar[int]
+    symbol: str
+    role: str
+    driver: bool
+    def __init__(self, symbol: _Optional[str] = ..., role: _Optional[str] = ..., driver: _Optional[bool] = ...) -> None: ...
+
+class TrackOverlap(_message.Message):
+    __slots__ = ("track", "share", "regions")
+    TRACK_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    REGIONS_FIELD_NUMBER: _ClassVar[int]
+    track: str
+    share: float
+    regions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, track: _Optional[str] = ..., share: _Optional[float] = ..., regions: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Gene(_message.Message):
+    __slots__ = ("gene", "chromosome", "start", "end", "role", "log2", "call", "probes", "probe_mean", "breakpoint")
+    GENE_FIELD_NUMBER: _ClassVar[int]
+    CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    LOG2_FIELD_NUMBER: _ClassVar[int]
+    CALL_FIELD_NUMBER: _ClassVar[int]
+    PROBES_FIELD_NUMBER: _ClassVar[int]
+    PROBE_MEAN_FIELD_NUMBER: _ClassVar[int]
+    BREAKPOINT_FIELD_NUMBER: _ClassVar[int]
+    gene: str
+    chromosome: int
+    start: int
+    end: int
+    role: str
+    log2: float
+    call: str
+    probes: int
+    probe_mean: float
+    breakpoint: bool
+    def __init__(self, gene: _Optional[str] = ..., chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., role: _Optional[str] = ..., log2: _Optional[float] = ..., call: _Optional[str] = ..., probes: _Optional[int] = ..., probe_mean: _Optional[float] = ..., breakpoint: _Optional[bool] = ...) -> None: ...
+
+class Quality(_message.Message):
+    __slots__ = ("verdict", "profile", "metrics", "findings")
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    verdict: str
+    profile: str
+    metrics: _containers.RepeatedCompositeFieldContainer[Metric]
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, verdict: _Optional[str] = ..., profile: _Optional[str] = ..., metrics: _Optional[_Iterable[_Union[Metric, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+
+class Metric(_message.Message):
+    __slots__ = ("name", "label", "value", "verdict", "limits")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    label: str
+    value: float
+    verdict: str
+    limits: str
+    def __init__(self, name: _Optional[str] = ..., label: _Optional[str] = ..., value: _Optional[float] = ..., verdict: _Optional[str] = ..., limits: _Optional[str] = ...) -> None: ...
