@@ -53,6 +53,11 @@ def test_drivers_rank_first_and_high_level_changes_lead_them():
     assert leaders(analyse(*case(events))) == expected
 
 
+def test_among_broad_calls_both_height_and_standing_count():
+    events = [(2, 0, END, 0.15), (7, 0, END, 0.5), (19, 28 * MB, 42 * MB, 0.5)]
+    assert leaders(analyse(*case(events))) == ["EGFR", "CCNE1", "MYCN"]
+
+
 def test_a_gene_of_both_roles_drives_either_way():
     for log2 in (0.5, -0.5):
         [call] = analyse(*case([(9, 139_300_000, 139_500_000, log2)])).calls
@@ -75,16 +80,14 @@ def test_a_driver_just_past_an_amplicon_is_named_but_not_claimed():
 
 
 @pytest.mark.parametrize(
-    ("genome", "code", "band", "remedy"),
-    [(None, "no_build", "", "--genome"), ("hg17", "no_genes", "7p11.2", "reference add hg17")],
+    ("genome", "findings", "band"), [(None, [], ""), ("hg17", ["no_genes"], "7p11.2")]
 )
-def test_without_genes_all_else_works(genome, code, band, remedy):
+def test_without_genes_all_else_works(genome, findings, band):
     analysis = analyse(*case([(1, 0, MB, 0.4), (7, 55 * MB, 56 * MB, 3.0)], genome=genome))
     assert analysis.genes is None
     assert [each.call.chromosome for each in analysis.calls] == [7, 1]
     assert (analysis.calls[0].cytoband, analysis.calls[0].genes) == (band, ())
-    assert codes(analysis) == [code]
-    assert remedy in analysis.quality.findings[0].message
+    assert codes(analysis) == findings
     assert analysis.quality.verdict == "pass"
 
 

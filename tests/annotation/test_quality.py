@@ -24,13 +24,15 @@ def source(format="agilent", **fields):
     return Source(files=(), format=format, **fields)
 
 
-@pytest.mark.parametrize(("noise", "verdict"), [(0.15, "pass"), (0.35, "review"), (0.6, "fail")])
+@pytest.mark.parametrize(
+    ("noise", "verdict"), [(0.0, "review"), (0.15, "pass"), (0.35, "review"), (0.6, "fail")]
+)
 def test_noise_sets_the_verdict(noise, verdict):
     result = quality(noise)
     dlrs = metrics(result)["dlrs"]
     assert (result.verdict, dlrs.verdict) == (verdict, verdict)
     assert dlrs.value == pytest.approx(noise, rel=0.05)
-    assert dlrs.limits == "review above 0.3, fail above 0.5"
+    assert dlrs.limits == "review above 0.3, fail above 0.5, review below 0.005"
 
 
 def test_limits_follow_the_kind_of_array():

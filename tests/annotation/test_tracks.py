@@ -3,11 +3,13 @@ import subprocess
 
 import openpyxl
 import pytest
+from msgspec.structs import replace
 
 from cghflow.model.analysis import TrackOverlap
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
+from cghflow.model.raw import Source
 from tests.annotation.cases import END, MB, analyse, case, codes, saved
 from tests.support import program, shared
 
@@ -77,6 +79,13 @@ def test_shares_agree_with_bedtools_and_no_call_is_dropped(tmp_path):
     [deletion] = [each for each in analysis.calls if each.call.chromosome == 22]
     assert any("22q11.2" in name and "[HI 3 TS 3]" in name for name in deletion.tracks[0].regions)
     assert all(name.endswith(("[loss]", "[gain]")) for name in deletion.tracks[2].regions)
+
+
+def test_positions_that_are_ranks_get_no_track(tmp_path):
+    sample, fit = case(EVENTS, genome=None)
+    ranks = replace(sample, sources=(Source(files=(), format="table", position_unit="rank"),))
+    analysis = analyse(ranks, fit, tracks=(saved(tmp_path, "own.bed", FORMS["plain"]),))
+    assert (analysis.calls[0].tracks, codes(analysis)) == ((), ["tracks_unused"])
 
 
 def test_rows_on_other_sequences_are_counted(tmp_path):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cghflow.annotation.ranking import GAINS
+from cghflow.annotation.ranking import GAINS, is_broad
 from cghflow.model.analysis import AnnotatedCall
 from cghflow.model.builds import BUILDS
 from cghflow.model.chromosomes import X, Y
@@ -21,7 +21,6 @@ _SEX_SHIFT = 0.25
 _SEX_PROBES = 3
 # Beyond one copy of two in pure cells, with room for noise.
 _EXTREME = 1.4
-_FOCAL_BASES = 10_000_000
 _AMPLIFIED = frozenset(
     {
         "MYCN",
@@ -93,7 +92,7 @@ def _mirrored_drivers(calls: Sequence[AnnotatedCall]) -> Iterator[str]:
     usual, mirrored = set(), {}
     for annotated in calls:
         call = annotated.call
-        if abs(call.log2) < _EXTREME or call.end - call.start > _FOCAL_BASES:
+        if abs(call.log2) < _EXTREME or is_broad(call):
             continue
         gained = call.call in GAINS
         same, opposite = (_AMPLIFIED, _DELETED) if gained else (_DELETED, _AMPLIFIED)

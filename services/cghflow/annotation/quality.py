@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from cghflow.annotation.intervals import typical_gap
+from cghflow.annotation.intervals import has_positions, typical_gap
 from cghflow.annotation.qc_profile import (
     LABELS,
     VENDOR_PREFIX,
@@ -15,7 +15,6 @@ from cghflow.annotation.qc_profile import (
     Rules,
     load_rules,
 )
-from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding, Severity
 from cghflow.model.fit import Fit
@@ -25,6 +24,7 @@ from cghflow.numerics.spread import derivative_spread
 
 _SPARSE_GAP = 50_000
 _DENSE_GAP = 4_000
+_FAULTY = ("flagged", "dim_reference")
 _SEVERITIES = get_args(Severity)
 
 
@@ -44,10 +44,9 @@ def assess(
 def array_kind(sample: Sample) -> ArrayKind | None:
     if any(source.format.lower().startswith("agilent") for source in sample.sources):
         return "agilent"
-    profile = sample.profile
-    if profile.chromosome[0] == UNPLACED:
+    if not has_positions(sample):
         return None
-    gap = typical_gap(profile)
+    gap = typical_gap(sample.profile)
     return "sparse" if gap > _SPARSE_GAP else "dense" if gap < _DENSE_GAP else None
 
 
@@ -63,7 +62,7 @@ def _own_metrics(sample: Sample, fit: Fit, rules: Rules) -> Iterator[Metric]:
     for source in sample.sources:
         for name in LABELS.keys() & source.signal.keys():
             values[name].append(source.signal[name])
-        flagged = [n for reason, n in source.dropped.items() if reason.startswith("flagged")]
+        flagged = [n for reason, n in source.dropped.items() if reason.startswith(_FAULTY)]
         # A table without flags has no flagged share; reporting 0 would vouch for its spots.
         if flagged or source.signal:
             usable = source.rows - sum(source.dropped.values())

@@ -10,6 +10,15 @@ from cghflow.model.fit import Call
 HIGH_LEVEL = ("amplification", "deep_deletion")
 GAINS = ("gain", "amplification")
 
+# A call of less than an arm can still hold hundreds of genes, and then singles none out.
+_NARROW_BASES = 10_000_000
+# A driver this far down the list needs a change twice as high to rank level with the first.
+_RANKS_TO_HALVE = 20
+
+
+def is_broad(call: Call) -> bool:
+    return call.end - call.start > _NARROW_BASES
+
 
 def ranked_genes(
     symbols: Iterable[str], call: Call, standings: Mapping[str, Standing]
@@ -29,17 +38,16 @@ def ranked_calls(
     """Calls with a driver come first. Ties keep genome order.
 
     Nearly every arm holds some driver, so among those calls the ones that single a gene out lead:
-    amplifications and deep deletions, then classic drivers, focal before broad.
+    amplifications and deep deletions, then classic drivers, narrow before broad.
     """
 
     def key(annotated: AnnotatedCall) -> tuple[float, ...]:
         call = annotated.call
         low_level = call.call not in HIGH_LEVEL
-        strength = abs(call.log2) * (sqrt(call.probes) if low_level else 1)
         if not (annotated.cancer_genes and annotated.cancer_genes[0].driver):
-            return 1, low_level, -strength
+            return 1, low_level, -abs(call.log2) * (sqrt(call.probes) if low_level else 1)
         best = standings[annotated.cancer_genes[0].symbol]
-        rank = best.rank if low_level else 0
-        return 0, low_level, not best.leading, call.extent != "focal", rank, -strength
+        weight = abs(call.log2) / (1 + best.rank / _RANKS_TO_HALVE)
+        return 0, low_level, not best.leading, is_broad(call), -weight
 
     return tuple(sorted(calls, key=key))

@@ -9,14 +9,14 @@ from cghflow.annotation.bands import cytobands
 from cghflow.annotation.catalogue import Catalogue, load_catalogue
 from cghflow.annotation.dye_swap import dye_swap_findings
 from cghflow.annotation.gene_values import gene_values, genes_by_call, place_genes, probe_states
+from cghflow.annotation.intervals import has_positions
 from cghflow.annotation.parameters import AnnotationParameters
 from cghflow.annotation.quality import assess
 from cghflow.annotation.ranking import HIGH_LEVEL, ranked_calls, ranked_genes
 from cghflow.annotation.tracks import track_findings, track_names, track_overlaps
 from cghflow.model.analysis import Analysis, AnnotatedCall
-from cghflow.model.arrays import Integers
+from cghflow.model.arrays import Flags, Integers
 from cghflow.model.builds import cancer_lists, load_genome
-from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.findings import Finding
 from cghflow.model.fit import Fit
 from cghflow.model.genome import Genome
@@ -26,19 +26,23 @@ from cghflow.model.sample import Sample
 def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Analysis:
     """Without a build, calls get no bands or genes, and all else is the same."""
     references, profile = parameters.references, sample.profile
-    placed = profile.chromosome[0] != UNPLACED
+    placed = has_positions(sample)
     genome = load_genome(sample.genome, references) if sample.genome and placed else None
     catalogue = load_catalogue(genome.name, references) if genome else None
+    files = parameters.tracks if placed else ()
 
     bands = cytobands(fit.calls, genome.bands if genome else ())
-    overlaps = track_overlaps(fit.calls, parameters.tracks, genome)
+    overlaps = track_overlaps(fit.calls, files, genome)
     calls = [
         AnnotatedCall(call=call, cytoband=band, tracks=tuple(tracks))
         for call, band, tracks in zip(fit.calls, bands, overlaps, strict=True)
     ]
-    findings = list(track_findings(parameters.tracks))
+    findings = list(track_findings(files))
+    if parameters.tracks and not placed:
+        message = "The probes have no positions in bases, so no track was applied."
+        findings.append(Finding("tracks_unused", "warning", message))
     versions = dict(genome.versions) if genome else {}
-    for file, name in track_names(parameters.tracks).items():
+    for file, name in track_names(files).items():
         versions[f"track {name}"] = f"sha256 {file.sha256}"
 
     genes = None
@@ -51,7 +55,7 @@ def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Anal
         findings += _drivers_nearby(calls, catalogue, unknown=~placement.known)
         lists = cancer_lists(references)
         versions["cancer_genes"] = "; ".join(f"{each.name}: {each.version}" for each in lists)
-    elif placed:
+    elif genome:
         findings.append(_no_genes(genome))
 
     findings += dye_swap_findings(profile, fit.sexes, calls, genome)
@@ -76,7 +80,7 @@ def _with_genes(annotated: AnnotatedCall, rows: Integers, catalogue: Catalogue) 
 
 
 def _drivers_nearby(
-    calls: Sequence[AnnotatedCall], catalogue: Catalogue, unknown: np.ndarray
+    calls: Sequence[AnnotatedCall], catalogue: Catalogue, unknown: Flags
 ) -> Iterator[Finding]:
     """On a sparse array, the target of an amplicon often lies just past its last probe."""
     genes = catalogue.genes
@@ -106,14 +110,7 @@ def _drivers_nearby(
             )
 
 
-def _no_genes(genome: Genome | None) -> Finding:
-    if genome is None:
-        return Finding(
-            "no_build",
-            "warning",
-            "The genome build is not stated, so calls have no bands or genes. Give the build of "
-            "the positions with --genome, such as --genome hg19.",
-        )
+def _no_genes(genome: Genome) -> Finding:
     return Finding(
         "no_genes",
         "warning",

@@ -44,7 +44,7 @@ BUILDS = {
     "hg18": Build(
         "NCBI36",
         ((X, 1, 2709520), (X, 154584238, 154913754), (Y, 1, 2709520), (Y, 57443438, 57772954)),
-        "UCSC's RefSeq genes of about 2009, NCBI Gene symbols of September 2022",
+        "RefSeq genes as in GimmeMotifs 0.9, NCBI Gene symbols of September 2022",
     ),
     "hg19": Build(
         "GRCh37",
