@@ -64,10 +64,12 @@ def drag(page, plot, start, end):
 
 def test_the_top_has_verdict_warnings_and_findings(page, show, sample):
     doubtful = replace(sample, findings=(Finding("odd", "review", "The baseline is unclear."),))
+    doubtful = replace(doubtful, sources=(replace(sample.sources[0], dropped={"flagged": 2000}),))
     show(result_files(doubtful))
     header = page.inner_text("header")
     assert "QC review" in header
     assert "The baseline is unclear." in header
+    assert "Outside the limits: Share of spots flagged" in header
     assert "EGFR" in page.locator(".card").first.inner_text()
     assert "−10" in page.inner_text("#aneuploidy")
     assert "not a validated diagnostic device" in page.inner_text("footer")
@@ -226,4 +228,5 @@ def test_paper_gets_close_ups_and_no_controls(page, show, files):
     ).stdout.decode()
     assert "1. Amplification 7p11.2" in text
     assert "Auto scale" not in text
+    assert text.count("T1 · research use only") == text.count("\f")
     assert 3 <= text.count("\f") <= 7

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
-from cghflow.model.analysis import Analysis
+from cghflow.model.analysis import Analysis, AnnotatedCall, CancerGene
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.fit import CallKind
 from cghflow.model.profile import Profile
-from cghflow.reporting.landmarks import cancer_loci
+from cghflow.reporting.landmarks import Locus, cancer_loci
 from cghflow.reporting.tsv import DECIMALS
 
 _DIRECTIONS: tuple[tuple[CallKind, CallKind], ...] = (
@@ -130,19 +130,38 @@ def _fringe(pieces: list[_Piece], index: int, step: int, taken: set[int]) -> Ite
 
 def consensus_records(profile: Profile, analyses: Sequence[Analysis]) -> list[dict[str, Any]]:
     """The regions as consensus.tsv and result.json give them."""
-    genes = cancer_loci(analyses[0].genes)
-    return [
-        structs.asdict(region)
-        | {
-            "chromosome": NAMES[region.chromosome],
-            "log2": round(region.log2, DECIMALS),
-            "support": len(region.methods),
-            "methods": list(region.methods),
-            "cancer_genes": [
-                gene.symbol
-                for gene in genes.get(region.chromosome, ())
-                if gene.start <= region.end and gene.end >= region.start
-            ],
-        }
-        for region in consensus(profile, analyses)
-    ]
+    loci = cancer_loci(analyses[0].genes)
+    with_genes = [call for each in analyses for call in each.calls if call.cancer_genes]
+    records = []
+    for region in consensus(profile, analyses):
+        genes = _cancer_genes(region, loci.get(region.chromosome, []), with_genes)
+        records.append(
+            structs.asdict(region)
+            | {
+                "chromosome": NAMES[region.chromosome],
+                "log2": round(region.log2, DECIMALS),
+                "support": len(region.methods),
+                "methods": list(region.methods),
+                "cancer_genes": [gene.symbol for gene in genes],
+                "driver_genes": [gene.symbol for gene in genes if gene.driver],
+            }
+        )
+    return records
+
+
+def _cancer_genes(
+    region: Region, loci: Sequence[Locus], calls: Sequence[AnnotatedCall]
+) -> list[CancerGene]:
+    """Those that lie in the region, in the order that its calls give them."""
+    inside = {each.symbol for each in loci if each.start <= region.end and each.end >= region.start}
+    if not inside:
+        return []
+    (kinds,) = (pair for pair in _DIRECTIONS if region.call in pair)
+    genes = dict.fromkeys(
+        gene
+        for annotated in calls
+        if annotated.call.chromosome == region.chromosome and annotated.call.call in kinds
+        for gene in annotated.cancer_genes
+        if gene.symbol in inside
+    )
+    return sorted(genes, key=lambda gene: not gene.driver)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
+from itertools import zip_longest
 from typing import Any, get_args
 
 import msgspec
@@ -85,9 +86,11 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
     fit = analysis.fit
     metrics = {metric.name: metric.value for metric in analysis.quality.metrics}
     kinds = Counter(call.call for call in fit.calls)
-    drivers = dict.fromkeys(
-        gene.symbol for call in analysis.calls for gene in call.cancer_genes if gene.driver
+    # By turns, or the dozens on one gained chromosome would crowd out every other call's.
+    turns = zip_longest(
+        *([gene.symbol for gene in call.cancer_genes if gene.driver] for call in analysis.calls)
     )
+    drivers = dict.fromkeys(symbol for turn in turns for symbol in turn if symbol)
     probes = sample.profile.log2.size
     return {
         "sample": record.sample,

@@ -11,6 +11,10 @@ from cghflow.model.chromosomes import NAMES
 from cghflow.model.sample import Sample
 from cghflow.reporting import tsv
 
+# Excel spills a longer cell into rows of its own.
+_SPREADSHEET_CELL = 32_000
+_TRACK_REGIONS = 20
+
 CALL_COLUMNS = (
     *("chromosome", "start", "end", "call", "probes", "log2", "q_value", "cytoband"),
     *("cancer_genes", "driver_genes", "rank", "extent", "size", "outer_start", "outer_end"),
@@ -22,7 +26,7 @@ GENE_COLUMNS = (
 )
 CONSENSUS_COLUMNS = (
     *("chromosome", "start", "end", "call", "probes", "log2"),
-    *("support", "majority", "methods", "cancer_genes"),
+    *("support", "majority", "methods", "cancer_genes", "driver_genes"),
 )
 
 
@@ -68,7 +72,11 @@ def _call_record(annotated: AnnotatedCall, rank: int) -> dict[str, Any]:
         "cell_fraction": call.cell_fraction and round(call.cell_fraction, 2),
         "gene_count": len(annotated.genes),
         "tracks": [
-            {"track": overlap.track, "share": round(overlap.share, 3), "regions": overlap.regions}
+            {
+                "track": overlap.track,
+                "share": round(overlap.share, 3),
+                "regions": overlap.regions[:_TRACK_REGIONS],
+            }
             for overlap in annotated.tracks
         ],
     }
@@ -77,7 +85,8 @@ def _call_record(annotated: AnnotatedCall, rank: int) -> dict[str, Any]:
 def calls_tsv(calls: Sequence[AnnotatedCall]) -> bytes:
     records = call_records(calls)
     for record, annotated in zip(records, calls, strict=True):
-        record["genes"] = list(annotated.genes)
+        genes = ",".join(annotated.genes)
+        record["genes"] = genes if len(genes) <= _SPREADSHEET_CELL else None
         record["tracks"] = [f"{each['track']}={each['share']:g}" for each in record["tracks"]]
     return records_tsv(CALL_COLUMNS, records)
 

@@ -1,5 +1,6 @@
 """Tab-separated tables in which users' text stays text, in a spreadsheet too."""
 
+import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +13,7 @@ from cghflow.model.arrays import Codes, Floats, Integers, Strings
 from cghflow.model.chromosomes import NAMES
 
 DECIMALS = 4
+_BLOCK_ROWS = 16_384
 
 # Written so that Python and Arrow's RE2 read them alike.
 _BREAKS = "[\x01-\x1f\x85\u2028\u2029\\x00]"
@@ -44,16 +46,15 @@ def rows_tsv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
 
 def columns_tsv(columns: Mapping[str, Strings]) -> bytes:
     """For long tables. The columns come from the `*_column` functions."""
-    header = rows_tsv(list(columns), [])
-    *leading, last = columns.values()
-    if len(last) == 0:
-        return header
+    stream = io.BytesIO()
+    stream.write(rows_tsv(list(columns), []))
     tab, newline, nothing = _strings(["\t", "\n", ""])
-    lines = pc.binary_join_element_wise(
-        *leading, pc.binary_join_element_wise(last, nothing, newline), tab
-    )
-    _, offsets, text = lines.buffers()
-    return header + memoryview(text)[: np.frombuffer(offsets, np.int32)[len(lines)]]
+    for block in pa.table(columns).to_batches(_BLOCK_ROWS):
+        *leading, last = block.columns
+        last = pc.binary_join_element_wise(last, nothing, newline)
+        _, offsets, text = pc.binary_join_element_wise(*leading, last, tab).buffers()
+        stream.write(memoryview(text)[: np.frombuffer(offsets, np.int32)[block.num_rows]])
+    return stream.getvalue()
 
 
 def text_column(values: Strings) -> Strings:
@@ -70,8 +71,8 @@ def integer_column(values: Integers | Codes) -> Strings:
 def log2_column(values: Floats) -> Strings:
     # Formatting only the distinct values is three times as fast at 244K.
     distinct, index = np.unique(np.round(values, DECIMALS) + 0.0, return_inverse=True)
-    labels = ["" if math.isnan(value) else f"{value:.{DECIMALS}f}" for value in distinct.tolist()]
-    return label_column(index, labels)
+    template = f"%.{DECIMALS}f\t" * distinct.size
+    return label_column(index, (template % tuple(distinct.tolist())).replace("nan", "").split("\t"))
 
 
 def chromosome_column(codes: Codes) -> Strings:

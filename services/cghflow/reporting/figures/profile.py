@@ -1,6 +1,7 @@
 """Log2 ratios along the genome or a region, for one method or several."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +11,7 @@ from matplotlib.lines import Line2D
 from cghflow.model.chromosomes import NAMES, UNPLACED
 from cghflow.reporting.figures.annotations import draw_bands, draw_genes, label_drivers
 from cghflow.reporting.figures.region import Region
-from cghflow.reporting.landmarks import Chromosome, genome_axis
+from cghflow.reporting.landmarks import Chromosome, genome_axis, in_bases
 from cghflow.reporting.palette import CALL_COLOURS, INK, NEUTRAL
 from cghflow.reporting.stored import StoredResult
 
@@ -31,8 +32,9 @@ def profile_figure(results: Sequence[StoredResult], region: Region | None) -> Fi
     if region:
         axis = [region.chromosome._replace(offset=0)]
         span = (region.start, region.end)
-        bottom.xaxis.set_major_formatter(lambda x, _: f"{x / 1e6:.9g}")
-        bottom.set_xlabel(f"Chromosome {NAMES[region.chromosome.code]} (Mb)")
+        unit, size = ("Mb", 1e6) if in_bases(lead.sample) else ("probe", 1)
+        bottom.xaxis.set_major_formatter(lambda x, _: f"{x / size:.9g}")
+        bottom.set_xlabel(f"Chromosome {NAMES[region.chromosome.code]} ({unit})")
     else:
         axis = genome_axis(lead.sample.profile, lead.genome)
         span = (0, axis[-1].offset + axis[-1].length)
@@ -124,7 +126,7 @@ def _draw_profile(
 
     count = max(int(visible.sum()), 1)
     size = float(np.clip(110 / count**0.42, 0.7, 5))
-    style = {"ls": "", "mew": 0, "alpha": 0.65, "rasterized": count > 5000}
+    style: dict[str, Any] = {"ls": "", "mew": 0, "alpha": 0.65, "rasterized": count > 5000}
     low, high = limits
     inside = np.clip(log2, low + 0.012 * (high - low), high - 0.05 * (high - low))
     for code, colour in enumerate(colours):
@@ -136,9 +138,9 @@ def _draw_profile(
     for each in axis:
         probes = slice(each.first, each.stop)
         panel.plot(x[probes], fit.fitted[probes], color=INK, lw=0.5, alpha=0.5)
-    first, last = fit.segments.bounds[:-1], fit.segments.bounds[1:] - 1
-    shown = ~np.isnan(x[first])
-    panel.hlines(fit.segments.mean[shown], x[first][shown], x[last][shown], INK, lw=1.4, zorder=3)
+    starts, ends = x[fit.segments.bounds[:-1]], x[fit.segments.bounds[1:] - 1]
+    shown = ~np.isnan(starts)
+    panel.hlines(fit.segments.mean[shown], starts[shown], ends[shown], INK, lw=1.4, zorder=3)
     panel.axhline(0, color=NEUTRAL, lw=0.6, zorder=1)
     panel.set_ylim(limits)
     panel.spines[["top", "right"]].set_visible(False)

@@ -14,7 +14,7 @@ from cghflow.model.genome import Genome
 from cghflow.model.normalization import Normalization
 from cghflow.model.sample import Sample
 from cghflow.reporting import diagnostics, palette
-from cghflow.reporting.landmarks import genome_axis
+from cghflow.reporting.landmarks import genome_axis, in_bases
 from cghflow.reporting.page.links import gene_links, region_links
 from cghflow.reporting.page.packing import pack_floats, pack_integers, pack_text
 
@@ -27,7 +27,7 @@ _NAME_ALLOWANCE_PER_PROBE = 7
 
 def sample_payload(sample: Sample, genome: Genome | None) -> dict[str, Any]:
     """What the reports of all methods share."""
-    profile = sample.profile
+    profile, build = sample.profile, genome.name if genome else None
     names = pack_text(sample.probe)
     allowance = max(_NAME_ALLOWANCE, _NAME_ALLOWANCE_PER_PROBE * profile.log2.size)
     bands: dict[int, list[tuple[int, int, str, str]]] = {}
@@ -35,6 +35,7 @@ def sample_payload(sample: Sample, genome: Genome | None) -> dict[str, Any]:
         bands.setdefault(band.chromosome, []).append((band.start, band.end, band.name, band.stain))
     return {
         "placed": bool(profile.chromosome[0] != UNPLACED),
+        "inBases": in_bases(sample),
         "chromosomes": [
             chromosome._asdict()
             | {
@@ -53,8 +54,8 @@ def sample_payload(sample: Sample, genome: Genome | None) -> dict[str, Any]:
         | {"neutral": palette.NEUTRAL, "ink": palette.INK, "ridge": palette.RIDGE},
         "ramps": {"density": palette.DENSITY_RAMP, "slide": palette.SLIDE_RAMP},
         "stains": palette.STAINS,
-        "regionLinks": region_links(genome and genome.name),
-        "geneLinks": gene_links(genome and genome.name),
+        "regionLinks": region_links(build),
+        "geneLinks": gene_links(build),
         "normalizations": [_normalization(each) for each in sample.normalizations],
         "mixture": sample.centring and _mixture(sample.centring),
     }

@@ -31,6 +31,7 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {"inline": _inline, "notice": NOTICE, "colours": palette.CALL_COLOURS}
     environment.filters |= {
         "script_json": _script_json,
+        "css_text": _css_text,
         "shown": _shown,
         "words": _words,
         "bases": _bases,
@@ -46,6 +47,11 @@ def _inline(*paths: str) -> Markup:
 def _script_json(value: object) -> Markup:
     """With no `<` left, nothing can end the script element or open a comment in it."""
     return Markup(to_json(value).replace(b"<", b"\\u003c").decode())
+
+
+def _css_text(text: str) -> Markup:
+    """A CSS string in which every character is an escape."""
+    return Markup('"' + "".join(f"\\{ord(character):06x}" for character in text) + '"')
 
 
 def _words(name: str) -> str:

@@ -43,7 +43,8 @@ function createChart(container, { height, printWidth, ranges, paint, ...options 
     /** Draws at once, since printing does not wait. */
     fit(printing) {
       const wanted = printing ? printWidth : width();
-      if (printing || wanted !== plot.width) plot.batch(() => plot.setSize({ width: wanted, height }));
+      if (printing || wanted !== plot.width)
+        plot.batch(() => plot.setSize({ width: wanted, height }));
     },
   };
   charts.push(chart);
@@ -52,10 +53,22 @@ function createChart(container, { height, printWidth, ranges, paint, ...options 
 
 function frameOf(plot, { x, y }) {
   const ratio = uPlot.pxRatio;
-  const [left, top, width, height] = ["left", "top", "width", "height"].map((side) => plot.bbox[side] / ratio);
+  const [left, top, width, height] = ["left", "top", "width", "height"].map(
+    (side) => plot.bbox[side] / ratio,
+  );
   return {
     context: plot.ctx,
-    ...{ ratio, left, top, width, height, right: left + width, bottom: top + height, low: y[0], high: y[1] },
+    ...{
+      ratio,
+      left,
+      top,
+      width,
+      height,
+      right: left + width,
+      bottom: top + height,
+      low: y[0],
+      high: y[1],
+    },
     px: (value) => left + ((value - x[0]) / (x[1] - x[0])) * width,
     py: (value) => top + ((y[1] - value) / (y[1] - y[0])) * height,
   };
@@ -88,7 +101,13 @@ function strokeLine({ context, px, py }, xs, ys, colour, width = 1, dash = []) {
   context.setLineDash([]);
 }
 
-function writeText(context, text, x, y, { colour = colours.ink, align = "center", size = 11, style = "" } = {}) {
+function writeText(
+  context,
+  text,
+  x,
+  y,
+  { colour = colours.ink, align = "center", size = 11, style = "" } = {},
+) {
   Object.assign(context, { fillStyle: colour, textAlign: align, font: font(size, style) });
   context.fillText(text, x, y);
 }

@@ -2,7 +2,9 @@
 
 function addFigure(container, title, caption) {
   const body = html("div");
-  container.append(html("figure", {}, body, html("figcaption", {}, html("b", {}, title), ` ${caption}`)));
+  container.append(
+    html("figure", {}, body, html("figcaption", {}, html("b", {}, title), ` ${caption}`)),
+  );
   return body;
 }
 
@@ -14,7 +16,12 @@ async function imageCanvas({ columns, top, levels }, stops) {
   const palette = Array.from({ length: top }, (_, level) => {
     const place = (level / (top - 1)) * (ramp.length - 1);
     const lower = Math.min(Math.floor(place), ramp.length - 2);
-    return [...ramp[lower].map((value, channel) => value + (place - lower) * (ramp[lower + 1][channel] - value)), 255];
+    return [
+      ...ramp[lower].map(
+        (value, channel) => value + (place - lower) * (ramp[lower + 1][channel] - value),
+      ),
+      255,
+    ];
   });
   values.forEach((level, at) => level && image.data.set(palette[level - 1], 4 * at));
   return canvasOf(image);
@@ -28,7 +35,10 @@ async function drawDensity(container, trace, stage) {
     height: 270,
     printWidth: 270,
     padding: [8, 8, 0, 0],
-    axes: [axis({ label: "log2 reference intensity", space: 36, grid }), axis({ label: "log2 test intensity", size: 32, grid })],
+    axes: [
+      axis({ label: "log2 reference intensity", space: 36, grid }),
+      axis({ label: "log2 test intensity", size: 32, grid }),
+    ],
     ranges: () => ({ x: [x0, x1], y: [y0, y1] }),
     paint: (frame) =>
       insideFrame(frame, () => {
@@ -37,7 +47,9 @@ async function drawDensity(container, trace, stage) {
         strokeLine(frame, [x0, x1], [x0, x1], "#5b6673", 1, [4, 4]);
         if (stage === "after") return;
         context.fillStyle = colours.ridge;
-        trace.ridge[0].forEach((x, i) => context.fillRect(px(x) - 1.5, py(trace.ridge[1][i]) - 1.5, 3, 3));
+        trace.ridge[0].forEach((x, i) =>
+          context.fillRect(px(x) - 1.5, py(trace.ridge[1][i]) - 1.5, 3, 3),
+        );
         strokeLine(frame, ...trace.curve, colours.loss, 1.3);
       }),
   });
@@ -56,7 +68,11 @@ async function drawNormalization(container, { trace, slide }) {
   if (trace) {
     const before = "Density of the spots, its ridge (yellow) and the fitted curve (orange).";
     await drawDensity(addFigure(container, "Before.", before), trace, "before");
-    await drawDensity(addFigure(container, "After.", "Unchanged DNA should lie along the diagonal."), trace, "after");
+    await drawDensity(
+      addFigure(container, "After.", "Unchanged DNA should lie along the diagonal."),
+      trace,
+      "after",
+    );
   }
   for (const stage of slide ? ["before", "after"] : []) {
     const canvas = await imageCanvas(slide[stage], data.ramps.slide);
@@ -66,25 +82,36 @@ async function drawNormalization(container, { trace, slide }) {
 }
 
 function drawMixture(container, { x, density, components, offset, alternatives }) {
-  const caption = "Smoothed log2 ratios (grey), the fitted mixture (blue), the baseline (solid) and any alternatives (dashed).";
+  const caption =
+    "Smoothed log2 ratios (grey), the fitted mixture (blue), the baseline (solid) and any alternatives (dashed).";
   const top = 1.15 * Math.max(...density, ...components.flat());
   createChart(addFigure(container, "Levels.", caption), {
     height: 240,
     printWidth: 900,
     padding: [8, 14, 0, 0],
     axes: [axis({ label: "log2 ratio before centring" }), axis({ label: "density", size: 38 })],
-    ranges: () => ({ x: [Math.min(x[0], offset - 0.1), Math.max(x.at(-1), offset + 0.1)], y: [0, top] }),
+    ranges: () => ({
+      x: [Math.min(x[0], offset - 0.1), Math.max(x.at(-1), offset + 0.1)],
+      y: [0, top],
+    }),
     paint(frame) {
       insideFrame(frame, () => {
         strokeLine(frame, [x[0], ...x, x.at(-1)], [0, ...density, 0], colours.neutral);
         frame.context.fillStyle = `${colours.neutral}55`;
         frame.context.fill();
         for (const curve of components) strokeLine(frame, x, curve, colours.gain, 1.3);
-        for (const other of alternatives) strokeLine(frame, [other, other], [0, top], colours.loss, 1.3, [5, 4]);
+        for (const other of alternatives)
+          strokeLine(frame, [other, other], [0, top], colours.loss, 1.3, [5, 4]);
         strokeLine(frame, [offset, offset], [0, top], colours.loss, 2);
       });
       const style = { colour: colours.loss, align: "left", style: "bold" };
-      writeText(frame.context, `baseline ${signed(offset, 3)}`, frame.px(offset) + 6, frame.top + 8, style);
+      writeText(
+        frame.context,
+        `baseline ${signed(offset, 3)}`,
+        frame.px(offset) + 6,
+        frame.top + 8,
+        style,
+      );
     },
   });
 }

@@ -18,9 +18,12 @@ function drawFitted({ context, px, py }, method, view) {
   const [first, stop] = probes.between(view.from, view.to);
   context.beginPath();
   for (const chromosome of view.chromosome ? [view.chromosome] : chromosomes) {
-    const [start, end] = [Math.max(first - 1, chromosome.first), Math.min(stop + 1, chromosome.stop)];
+    const [start, end] = [
+      Math.max(first - 1, chromosome.first),
+      Math.min(stop + 1, chromosome.stop),
+    ];
     context.moveTo(px(probes.x[start]), py(method.fitted[start]));
-    for (let i = start; i < end; ) {
+    for (let i = start; i < end;) {
       const x = px(probes.x[i]);
       let [lowest, highest] = [Infinity, -Infinity];
       for (; i < end && px(probes.x[i]) < x + 0.5; i++) {
@@ -28,7 +31,8 @@ function drawFitted({ context, px, py }, method, view) {
         highest = Math.max(highest, method.fitted[i]);
       }
       const last = method.fitted[i - 1];
-      for (const value of lowest === highest ? [last] : [lowest, highest, last]) context.lineTo(x, py(value));
+      for (const value of lowest === highest ? [last] : [lowest, highest, last])
+        context.lineTo(x, py(value));
     }
   }
   Object.assign(context, { strokeStyle: `${colours.ink}77`, lineWidth: 0.8, lineJoin: "round" });
@@ -36,13 +40,15 @@ function drawFitted({ context, px, py }, method, view) {
 }
 
 function drawSegments(frame, method, view) {
-  const { context, py, top, bottom } = frame;
+  const { context, py } = frame;
   for (const { from, to, mean, kind } of visibleSegments(method, view)) {
     const called = kind !== "neutral";
     const [x, width] = pixelSpan(frame, from, to, called ? LEAST_CALL_PIXELS + 1 : 1);
-    const y = clamp(py(mean), top + 1, bottom - 1);
-    context.fillStyle = called ? colours[isGain(kind) ? "amplification" : "deep_deletion"] : colours.ink;
-    context.fillRect(x, y - (called ? 1.25 : 0.75), width, called ? 2.5 : 1.5);
+    const thickness = called ? 2.2 : 1.4;
+    context.fillStyle = colours.ink;
+    context.fillRect(x, py(mean) - thickness / 2, width, thickness);
+    if (called && (mean > frame.high || mean < frame.low))
+      drawArrow(frame, x + width / 2, mean > frame.high, 10, kind);
   }
 }
 

@@ -27,11 +27,14 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (value != null && value !== false) node.setAttribute(name, value);
   }
-  for (const child of children.flat(Infinity)) if (child != null && child !== false) node.append(child);
+  for (const child of children.flat(Infinity))
+    if (child != null && child !== false) node.append(child);
   return node;
 }
 
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const joined = (nodes, separator) => nodes.flatMap((node, index) => (index ? [separator, node] : [node]));
+const joined = (nodes, separator) =>
+  nodes.flatMap((node, index) => (index ? [separator, node] : [node]));

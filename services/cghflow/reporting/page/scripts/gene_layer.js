@@ -45,8 +45,13 @@ function drawDriverLabels(frame, y) {
 /** Cancer genes at any zoom, and all genes once there is room. Returns the boxes to click on. */
 function drawGenes(frame, view, y, chosen) {
   const { context } = frame;
-  const visible = genes.filter((gene) => gene.chromosome === view.chromosome && overlaps(gene, view));
-  const shown = visible.length <= MOST_PLAIN_GENES ? visible : visible.filter((gene) => gene.role || gene === chosen);
+  const visible = genes.filter(
+    (gene) => gene.chromosome === view.chromosome && overlaps(gene, view),
+  );
+  const shown =
+    visible.length <= MOST_PLAIN_GENES
+      ? visible
+      : visible.filter((gene) => gene.role || gene === chosen);
   const order = (gene) => (gene === chosen ? 0 : (gene.priority ?? NOT_A_DRIVER + !gene.role));
   const place = lanePacker(GENE_LANES);
   const boxes = [];

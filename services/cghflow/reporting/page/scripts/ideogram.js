@@ -7,13 +7,28 @@ function ideogramShape(chromosome, length, thickness) {
   const scale = length / chromosome.length;
   const joint = (chromosome.centromere ?? 0) * scale;
   const arms = (attributes) =>
-    [[0, joint], [joint, length]]
+    [
+      [0, joint],
+      [joint, length],
+    ]
       .filter(([from, to]) => to > from)
-      .map(([from, to]) => svg("rect", { x: from, width: to - from, height: thickness, rx: thickness / 2.4, ...attributes }));
+      .map(([from, to]) =>
+        svg("rect", {
+          x: from,
+          width: to - from,
+          height: thickness,
+          rx: thickness / 2.4,
+          ...attributes,
+        }),
+      );
   const id = `arms-${ideogramCount++}`;
   const bands = chromosome.bands.map(([start, end, name, stain]) => {
     const box = { x: start * scale, width: (end - start) * scale, height: thickness };
-    return svg("rect", { ...box, fill: data.stains[stain] ?? data.stains.gneg }, svg("title", {}, chromosome.name + name));
+    return svg(
+      "rect",
+      { ...box, fill: data.stains[stain] ?? data.stains.gneg },
+      svg("title", {}, chromosome.name + name),
+    );
   });
   return [
     svg("clipPath", { id }, arms({})),
@@ -35,27 +50,62 @@ function drawKaryogram(container, { onChromosome, onCall }) {
       const breadth = call.call === "gain" || call.call === "loss" ? 5 : 10;
       const x = isGain(call.call) ? thickness + 3 : -3 - breadth;
       const y = ((call.start + call.end) * scale - extent) / 2;
-      const box = { x, y, width: breadth, height: extent, fill: colours[call.call], class: "target" };
-      return svg("rect", { ...box, onclick: () => onCall(call) }, svg("title", {}, callTitle(call)));
+      const box = {
+        x,
+        y,
+        width: breadth,
+        height: extent,
+        fill: colours[call.call],
+        class: "target",
+      };
+      return svg(
+        "rect",
+        { ...box, onclick: () => onCall(call) },
+        svg("title", {}, callTitle(call)),
+      );
     });
     const target = { class: "target", onclick: () => onChromosome(chromosome) };
     return svg(
       "g",
-      { transform: `translate(${40 + (index + 0.5) * pitch - thickness / 2} ${tallest - length + 4})` },
-      svg("g", { ...target, transform: "matrix(0 1 1 0 0 0)" }, ideogramShape(chromosome, length, thickness)),
+      {
+        transform: `translate(${40 + (index + 0.5) * pitch - thickness / 2} ${tallest - length + 4})`,
+      },
+      svg(
+        "g",
+        { ...target, transform: "matrix(0 1 1 0 0 0)" },
+        ideogramShape(chromosome, length, thickness),
+      ),
       svg("text", { ...target, x: thickness / 2, y: length + 16 }, chromosome.name),
       bars,
     );
   });
   const label = "Chromosomes, with losses to the left and gains to the right";
-  const key = svg("text", { x: width * 0.72, y: 24, opacity: 0.7 }, "Losses lie left of each chromosome, gains right");
-  container.append(svg("svg", { viewBox: `0 0 ${width} ${tallest + 26}`, role: "img", "aria-label": label }, key, columns));
+  const key = svg(
+    "text",
+    { x: width * 0.72, y: 24, opacity: 0.7 },
+    "Losses lie left of each chromosome, gains right",
+  );
+  container.append(
+    svg(
+      "svg",
+      { viewBox: `0 0 ${width} ${tallest + 26}`, role: "img", "aria-label": label },
+      key,
+      columns,
+    ),
+  );
 }
 
 /** The chromosome in view with a frame around the part shown. Click or drag to move the frame. */
 function createLocator(container, onMove) {
   const [width, left, length] = [1200, 54, 1132];
-  const frame = svg("rect", { y: 1, height: 28, fill: "#f0e44240", stroke: colours.ink, "stroke-width": 1.5, rx: 2 });
+  const frame = svg("rect", {
+    y: 1,
+    height: 28,
+    fill: "#f0e44240",
+    stroke: colours.ink,
+    "stroke-width": 1.5,
+    rx: 2,
+  });
   const picture = svg("svg", { viewBox: `0 0 ${width} 36`, class: "target", "aria-hidden": true });
   let shown;
 
@@ -69,13 +119,21 @@ function createLocator(container, onMove) {
 
   return ({ chromosome, from, to }) => {
     if (chromosome !== shown) {
-      const shape = svg("g", { transform: `translate(${left} 7)` }, ideogramShape(chromosome, length, 16));
+      const shape = svg(
+        "g",
+        { transform: `translate(${left} 7)` },
+        ideogramShape(chromosome, length, 16),
+      );
       picture.replaceChildren(shape, frame);
       shown = chromosome;
     }
     const scale = length / chromosome.length;
     const extent = Math.max((to - from) * scale, 3);
     const x = left + ((from + to) / 2 - chromosome.offset) * scale - extent / 2;
-    fill(frame, { x, width: extent, visibility: to - from < chromosome.length ? "visible" : "hidden" }, []);
+    fill(
+      frame,
+      { x, width: extent, visibility: to - from < chromosome.length ? "visible" : "hidden" },
+      [],
+    );
   };
 }

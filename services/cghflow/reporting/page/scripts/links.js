@@ -14,8 +14,16 @@ function regionLinks(chromosome, start, end) {
 
 function geneLink(symbol, driver = false) {
   const { id, role } = cancerGenes.get(symbol) ?? {};
-  const attributes = { class: driver ? "gene driver" : "gene", title: `${roleText(role)}: open in NCBI Gene` };
-  return outsideLink(id ? data.geneLinks.id : data.geneLinks.symbol, { id, symbol }, attributes, symbol);
+  const attributes = {
+    class: driver ? "gene driver" : "gene",
+    title: `${roleText(role)}: open in NCBI Gene`,
+  };
+  return outsideLink(
+    id ? data.geneLinks.id : data.geneLinks.symbol,
+    { id, symbol },
+    attributes,
+    symbol,
+  );
 }
 
 function roleText(role) {
@@ -24,7 +32,11 @@ function roleText(role) {
 
 /** The first few, and a button for the rest. */
 function geneList(symbols, drivers, shown) {
-  const links = (some) => joined(some.map((symbol) => geneLink(symbol, drivers.includes(symbol))), ", ");
+  const links = (some) =>
+    joined(
+      some.map((symbol) => geneLink(symbol, drivers.includes(symbol))),
+      ", ",
+    );
   if (symbols.length <= shown + 1) return links(symbols);
   const onclick = ({ target }) => target.replaceWith(", ", ...links(symbols.slice(shown)));
   const more = html("button", { class: "more", onclick }, `+${symbols.length - shown} more`);

@@ -17,7 +17,9 @@ function interactivePlot(container, method, options, onBackground) {
 function buildGenomeView() {
   const state = () => ({ view: wholeGenome });
   const options = { height: 290, margin: "drivers", state, onSelect: chooseSpan };
-  interactivePlot(byId("genome-plot"), methods[0], options, (x) => chooseChromosome(chromosomeAt(x)));
+  interactivePlot(byId("genome-plot"), methods[0], options, (x) =>
+    chooseChromosome(chromosomeAt(x)),
+  );
   if (hasBands && chromosomes.length > 1) {
     drawKaryogram(byId("karyogram"), { onChromosome: chooseChromosome, onCall: chooseCall });
   }
@@ -37,7 +39,9 @@ function buildChromosomeView() {
     event.preventDefault();
     zoom(Math.exp(clamp(event.deltaY, -30, 30) / 80), chart.hit(event).x);
   });
-  const locate = createLocator(byId("ideogram"), (x) => moveBy(x - (viewer.view.from + viewer.view.to) / 2));
+  const locate = createLocator(byId("ideogram"), (x) =>
+    moveBy(x - (viewer.view.from + viewer.view.to) / 2),
+  );
   viewer.listeners.push(chart.redraw, locate, describeView);
   connectToolbar();
 }
@@ -55,7 +59,12 @@ function buildMethodPlots() {
     zoomTo(from, to);
   };
   const plots = methods.map((method) =>
-    interactivePlot(byId("method-plots"), method, { height: 130, margin: "name", state: () => shared, onSelect }),
+    interactivePlot(byId("method-plots"), method, {
+      height: 130,
+      margin: "name",
+      state: () => shared,
+      onSelect,
+    }),
   );
   follow.onchange = () => {
     shared = state();
@@ -78,7 +87,10 @@ function followPaperAndWindow() {
   let printing = false;
   const fit = () => charts.forEach((chart) => chart.fit(printing));
   addEventListener("beforeprint", buildCloseUps, { once: true });
-  for (const [name, value] of [["beforeprint", true], ["afterprint", false]]) {
+  for (const [name, value] of [
+    ["beforeprint", true],
+    ["afterprint", false],
+  ]) {
     addEventListener(name, () => {
       printing = value;
       fit();
@@ -92,19 +104,24 @@ function firstView() {
   const chromosome = calls[0]?.home ?? chromosomes[0];
   const [from, to] = [probes.x[chromosome.first], probes.x[chromosome.stop - 1]];
   const margin = (to - from) / 50;
-  return to - from < chromosome.length / 2 ? viewOf(chromosome, from - margin, to + margin) : wholeChromosome(chromosome);
+  return to - from < chromosome.length / 2
+    ? viewOf(chromosome, from - margin, to + margin)
+    : wholeChromosome(chromosome);
 }
 
 viewer.view = firstView();
 buildGenomeView();
 buildChromosomeView();
 show(viewer.view);
-for (const card of document.querySelectorAll(".card")) card.onclick = () => chooseCall(calls[card.dataset.rank - 1]);
+for (const card of document.querySelectorAll(".card"))
+  card.onclick = () => chooseCall(calls[card.dataset.rank - 1]);
 if (calls.length) buildCallTable(byId("call-table"));
 if (methods.length > 1) buildMethodPlots();
 if (data.consensus?.length) buildConsensusTable(byId("consensus-table"));
 if (data.mixture) drawMixture(byId("mixture"), data.mixture);
-await Promise.all(data.normalizations.map((each, index) => drawNormalization(byId(`normalization-${index}`), each)));
+await Promise.all(
+  data.normalizations.map((each, index) => drawNormalization(byId(`normalization-${index}`), each)),
+);
 followPaperAndWindow();
 performance.mark("ready");
 document.body.dataset.ready = "true";

@@ -1,17 +1,22 @@
 // The chromosome view: where it is, and every way of moving it.
 
-const LEAST_SPAN = data.placed ? 200 : 10;
+const LEAST_SPAN = data.inBases ? 200 : 10;
 const FLANKING_PROBES = 12;
 const viewer = { view: undefined, limit: 0, chosen: undefined, listeners: [] };
 
 /** The span, moved and cut to fit its chromosome. */
 function viewOf(chromosome, from, to) {
   const span = Math.min(Math.max(Math.round(to - from), LEAST_SPAN), chromosome.length);
-  const start = clamp(Math.round((from + to - span) / 2), chromosome.offset, chromosome.offset + chromosome.length - span);
+  const start = clamp(
+    Math.round((from + to - span) / 2),
+    chromosome.offset,
+    chromosome.offset + chromosome.length - span,
+  );
   return { chromosome, from: start, to: start + span };
 }
 
-const wholeChromosome = (chromosome) => viewOf(chromosome, chromosome.offset, chromosome.offset + chromosome.length);
+const wholeChromosome = (chromosome) =>
+  viewOf(chromosome, chromosome.offset, chromosome.offset + chromosome.length);
 
 /** A feature with enough probes on either side to judge it by. */
 function viewAround({ from, to }) {
@@ -46,7 +51,13 @@ const chooseChromosome = (chromosome) => choose(wholeChromosome(chromosome));
 /** A drag over several chromosomes shows the one at its middle. */
 function chooseSpan(from, to) {
   const chromosome = chromosomeAt((from + to) / 2);
-  choose(viewOf(chromosome, Math.max(from, chromosome.offset), Math.min(to, chromosome.offset + chromosome.length)));
+  choose(
+    viewOf(
+      chromosome,
+      Math.max(from, chromosome.offset),
+      Math.min(to, chromosome.offset + chromosome.length),
+    ),
+  );
 }
 
 function zoom(factor, centre = (viewer.view.from + viewer.view.to) / 2) {
@@ -85,8 +96,12 @@ function connectToolbar() {
   for (const [id, action] of Object.entries(actions)) byId(id).onclick = () => action();
   byId("search").onkeydown = (event) => void (event.key === "Enter" && search());
   byId("search").oninput = ({ target }) =>
-    byId("suggestions").replaceChildren(...suggestGenes(target.value).map((value) => html("option", { value })));
-  byId("chromosome").append(...chromosomes.map((each) => html("option", { value: each.name }, chromosomeLabel(each))));
+    byId("suggestions").replaceChildren(
+      ...suggestGenes(target.value).map((value) => html("option", { value })),
+    );
+  byId("chromosome").append(
+    ...chromosomes.map((each) => html("option", { value: each.name }, chromosomeLabel(each))),
+  );
   byId("chromosome").onchange = ({ target }) => chooseChromosome(chromosomeNamed(target.value));
   byId("scale").onchange = ({ target }) => {
     viewer.limit = Number(target.value);
@@ -99,6 +114,7 @@ function describeView({ chromosome, from, to }) {
   const [first, stop] = probes.between(from, to);
   byId("chromosome").value = chromosome.name;
   byId("region-title").textContent = chromosomeLabel(chromosome);
-  byId("locus").textContent = `${locusText(chromosome.name, start, end)} · ${callSize({ size: to - from, probes: stop - first })}`;
+  byId("locus").textContent =
+    `${locusText(chromosome.name, start, end)} · ${callSize({ size: to - from, probes: stop - first })}`;
   byId("region-links").replaceChildren(regionLinks(chromosome.name, start, end));
 }

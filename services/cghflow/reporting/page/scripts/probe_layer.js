@@ -12,7 +12,8 @@ function drawProbes(frame, method, view) {
   // A focal call would otherwise be a few faint pixels.
   for (const span of method.spans) {
     const narrow = frame.px(span.to) - frame.px(span.from) < NARROW_CALL_PIXELS;
-    if (narrow) drawDots(frame, method, Math.max(span.first, first), Math.min(span.stop, stop), 1.4, 0.9);
+    if (narrow)
+      drawDots(frame, method, Math.max(span.first, first), Math.min(span.stop, stop), 1.4, 0.9);
   }
 }
 
@@ -58,22 +59,27 @@ function drawCloud(frame, method, first, stop) {
   context.drawImage(canvasOf(image), left, top, columns / ratio, rows / ratio);
 }
 
-function drawOffScale({ context, px, low, high, top, bottom }, method, first, stop) {
+function drawOffScale(frame, method, first, stop) {
   const drawn = new Set();
+  frame.context.globalAlpha = 0.55;
   for (let i = first; i < stop; i++) {
-    const above = probes.log2[i] > high;
-    if (!above && probes.log2[i] >= low) continue;
-    const x = px(probes.x[i]);
+    const above = probes.log2[i] > frame.high;
+    if (!above && probes.log2[i] >= frame.low) continue;
+    const x = frame.px(probes.x[i]);
     const key = (Math.round(x / 2) * KINDS.length + method.kinds[i]) * 2 + above;
-    if (drawn.has(key)) continue;
+    if (!drawn.has(key)) drawArrow(frame, x, above, 5, KINDS[method.kinds[i]]);
     drawn.add(key);
-    const [tip, base] = above ? [top, top + 4] : [bottom, bottom - 4];
-    Object.assign(context, { fillStyle: colours[KINDS[method.kinds[i]]], globalAlpha: 0.55 });
-    context.beginPath();
-    context.moveTo(x, tip);
-    context.lineTo(x - 2.5, base);
-    context.lineTo(x + 2.5, base);
-    context.fill();
   }
-  context.globalAlpha = 1;
+  frame.context.globalAlpha = 1;
+}
+
+/** Points out of the top or the bottom of the plot. */
+function drawArrow({ context, top, bottom }, x, above, size, kind) {
+  const [tip, base] = above ? [top, top + size] : [bottom, bottom - size];
+  context.fillStyle = colours[kind];
+  context.beginPath();
+  context.moveTo(x, tip);
+  context.lineTo(x - size / 2, base);
+  context.lineTo(x + size / 2, base);
+  context.fill();
 }

@@ -12,7 +12,8 @@ const hasBands = chromosomes.some((chromosome) => chromosome.bands.length);
 function createProfilePlot(container, method, { height, margin, state, onSelect }) {
   const bandRoom = margin === "genes" && hasBands ? BAND_STRIP + 6 : 0;
   const geneRoom = margin === "genes" && genes.length ? GENE_LANES * GENE_LANE_HEIGHT + 12 : 0;
-  const labelRoom = margin === "drivers" && genes.some((gene) => gene.kind) ? 32 : margin === "name" ? 18 : 2;
+  const labelRoom =
+    margin === "drivers" && genes.some((gene) => gene.kind) ? 32 : margin === "name" ? 18 : 2;
   const above = labelRoom + CALL_BAR + 4;
   let boxes = [];
 
@@ -39,7 +40,10 @@ function createProfilePlot(container, method, { height, margin, state, onSelect 
     height: height + above + bandRoom + geneRoom,
     printWidth: 900,
     padding: [above, 14, bandRoom + geneRoom, 0],
-    axes: [positionAxis(state), axis({ label: "log2 ratio", size: 38, space: 26, incrs: [0.25, 0.5, 1, 2, 4, 8] })],
+    axes: [
+      positionAxis(state),
+      axis({ label: "log2 ratio", size: 38, space: 26, incrs: [0.25, 0.5, 1, 2, 4, 8] }),
+    ],
     cursor: {
       y: false,
       points: { show: false },
@@ -71,8 +75,11 @@ function createProfilePlot(container, method, { height, margin, state, onSelect 
     const inside = y >= frame.top && y <= frame.bottom;
     return {
       x: at(x),
-      gene: boxes.find((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom)?.gene,
-      call: onBars ? calls.filter((call) => overlaps(call, near)).sort((a, b) => a.size - b.size)[0] : undefined,
+      gene: boxes.find((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom)
+        ?.gene,
+      call: onBars
+        ? calls.filter((call) => overlaps(call, near)).sort((a, b) => a.size - b.size)[0]
+        : undefined,
       probe: inside ? nearestProbe(frame, probes.between(at(x - 8), at(x + 8)), x, y) : undefined,
     };
   };
@@ -99,12 +106,14 @@ function positionAxis(state) {
       const splits = [];
       if (!chromosome) return splits;
       const { offset } = chromosome;
-      for (let x = offset + Math.ceil((from - offset) / step) * step; x <= to; x += step) splits.push(x);
+      for (let x = offset + Math.ceil((from - offset) / step) * step; x <= to; x += step)
+        splits.push(x);
       return splits;
     },
     values(plot, splits, index, space, step) {
-      const inMegabases = (position) => `${(position / 1e6).toFixed(Math.max(0, 6 - Math.floor(Math.log10(step))))} Mb`;
-      const label = step >= 1e3 && data.placed ? inMegabases : grouped;
+      const inMegabases = (position) =>
+        `${(position / 1e6).toFixed(Math.max(0, 6 - Math.floor(Math.log10(step))))} Mb`;
+      const label = step >= 1e3 && data.inBases ? inMegabases : grouped;
       return splits.map((x) => label(x - state().view.chromosome.offset));
     },
   });
@@ -118,7 +127,9 @@ function drawBackground(frame, view, chosen) {
     context.fillRect(x, top, width, height);
   };
   if (!view.chromosome) {
-    chromosomes.forEach(({ offset, length }, index) => index % 2 && shade(offset, offset + length, "#1c25300b"));
+    chromosomes.forEach(
+      ({ offset, length }, index) => index % 2 && shade(offset, offset + length, "#1c25300b"),
+    );
   }
   if (chosen && overlaps(chosen, view)) shade(chosen.from, chosen.to, "#f0e44230", 6);
   for (const { offset, centromere } of view.chromosome ? [view.chromosome] : chromosomes) {

@@ -8,12 +8,14 @@ const isGain = (kind) => kind === "gain" || kind === "amplification";
 
 const chromosomeNamed = (name) => chromosomes.find((chromosome) => chromosome.name === name);
 const chromosomeAt = (x) => chromosomes.findLast((each) => each.offset < x) ?? chromosomes[0];
-const chromosomeLabel = (chromosome) => (data.placed ? `Chromosome ${chromosome.name}` : "All probes");
+const chromosomeLabel = (chromosome) =>
+  data.placed ? `Chromosome ${chromosome.name}` : "All probes";
 const wholeGenome = { from: 0, to: chromosomes.at(-1).offset + chromosomes.at(-1).length };
 
 function locusText(name, start, end = start) {
   const range = start === end ? grouped(start) : `${grouped(start)}–${grouped(end)}`;
-  return data.placed ? `chr${name}:${range}` : `no. ${range}`;
+  if (data.inBases) return `chr${name}:${range}`;
+  return data.placed ? `chr${name}, no. ${range}` : `no. ${range}`;
 }
 
 /** The index of the first value that is at least `limit`. */
@@ -29,7 +31,8 @@ function lowerBound(values, limit) {
 
 async function loadProbes() {
   const [x, log2] = await Promise.all([data.probes.position, data.probes.log2].map(unpackNumbers));
-  for (const { first, stop, offset } of chromosomes) for (let i = first; i < stop; i++) x[i] += offset;
+  for (const { first, stop, offset } of chromosomes)
+    for (let i = first; i < stop; i++) x[i] += offset;
   let names;
   return {
     x,
@@ -40,11 +43,19 @@ async function loadProbes() {
 }
 
 async function loadMethod(method) {
-  const [fitted, bounds, means] = await Promise.all([method.fitted, method.bounds, method.means].map(unpackNumbers));
+  const [fitted, bounds, means] = await Promise.all(
+    [method.fitted, method.bounds, method.means].map(unpackNumbers),
+  );
   const kinds = new Uint8Array(fitted.length);
   const spans = method.calls.map(([first, count, kind]) => {
     kinds.fill(KINDS.indexOf(kind), first, first + count);
-    return { first, stop: first + count, kind, from: probes.x[first], to: probes.x[first + count - 1] };
+    return {
+      first,
+      stop: first + count,
+      kind,
+      from: probes.x[first],
+      to: probes.x[first + count - 1],
+    };
   });
   return { name: method.name, fitted, bounds, means, kinds, spans };
 }
@@ -61,14 +72,21 @@ async function loadGenes() {
     const name = symbols.at(row);
     const home = byCode.get(code); // undefined if the array has no probe on it
     const from = home?.offset + starts[row];
-    return { symbol: name, role: cancerGenes.get(name)?.role, chromosome: home, from, to: from + sizes[row] };
+    return {
+      symbol: name,
+      role: cancerGenes.get(name)?.role,
+      chromosome: home,
+      from,
+      to: from + sizes[row],
+    };
   });
 }
 
 /** Drivers get the kind of their best-ranked call, and a `priority` for their label. */
 function markDrivers() {
   const loci = new Map();
-  for (const gene of genes) if (gene.role) loci.set(gene.symbol, [...(loci.get(gene.symbol) ?? []), gene]);
+  for (const gene of genes)
+    if (gene.role) loci.set(gene.symbol, [...(loci.get(gene.symbol) ?? []), gene]);
   for (const call of calls) {
     call.driver_genes.forEach((symbol, place) => {
       for (const gene of loci.get(symbol) ?? []) {

@@ -4,12 +4,16 @@
 const CHROMOSOME = String.raw`(?:chr)?\s*(\d{1,2}|x|y)`;
 const AMOUNT = String.raw`(\d[\d,]*(?:\.\d+)?)\s*(mb?|kb?|bp)?`;
 const BAND = String.raw`([pq][\d.]*)`;
-const POSITION_QUERY = new RegExp(String.raw`^${CHROMOSOME}(?:[:\s]\s*${AMOUNT}(?:\s*(?:[-–_\s]|\.\.)\s*${AMOUNT})?)?$`, "i");
+const POSITION_QUERY = new RegExp(
+  String.raw`^${CHROMOSOME}(?:[:\s]\s*${AMOUNT}(?:\s*(?:[-–_\s]|\.\.)\s*${AMOUNT})?)?$`,
+  "i",
+);
 const BAND_QUERY = new RegExp(`^${CHROMOSOME}${BAND}(?:[-–]?${BAND})?$`, "i");
 
 async function findPlace(text) {
   const query = text.trim();
-  const place = findPosition(query) ?? findBands(query) ?? findGene(query) ?? (await findProbe(query));
+  const place =
+    findPosition(query) ?? findBands(query) ?? findGene(query) ?? (await findProbe(query));
   if (place) return place;
   const hint = genes.length ? "" : " This result has no gene table.";
   return { message: `No gene, band, probe or position matches “${query}”.${hint}` };
@@ -17,7 +21,9 @@ async function findPlace(text) {
 
 function onChromosome(name, locate) {
   const chromosome = chromosomeNamed(name.toUpperCase());
-  return chromosome ? locate(chromosome) : { message: `The array has no probes on chromosome ${name}.` };
+  return chromosome
+    ? locate(chromosome)
+    : { message: `The array has no probes on chromosome ${name}.` };
 }
 
 function placeOn(chromosome, start, end) {
@@ -32,9 +38,13 @@ function findPosition(query) {
     Math.round(digits.replaceAll(",", "") * { m: 1e6, k: 1e3, b: 1 }[unit[0].toLowerCase()]);
   return onChromosome(name, (chromosome) => {
     if (!first) return placeOn(chromosome, 0, chromosome.length);
-    const ends = [amount(first, firstUnit ?? lastUnit), amount(last ?? first, lastUnit ?? firstUnit)];
+    const ends = [
+      amount(first, firstUnit ?? lastUnit),
+      amount(last ?? first, lastUnit ?? firstUnit),
+    ];
     const [start, end] = ends.sort((a, b) => a - b);
-    if (start <= chromosome.length) return placeOn(chromosome, start, end);
+    if (start <= chromosome.length)
+      return placeOn(chromosome, Math.max(start, 1), Math.max(end, 1));
     return { message: `Chromosome ${chromosome.name} ends at ${grouped(chromosome.length)}.` };
   });
 }
@@ -44,7 +54,9 @@ function findBands(query) {
   if (!match) return undefined;
   const [, name, first, last = first] = match;
   return onChromosome(name, (chromosome) => {
-    const groups = [first, last].map((prefix) => chromosome.bands.filter((band) => band[2].startsWith(prefix)));
+    const groups = [first, last].map((prefix) =>
+      chromosome.bands.filter((band) => band[2].startsWith(prefix)),
+    );
     if (groups.some((group) => !group.length)) return undefined;
     const ends = groups.flat().flatMap(([start, end]) => [start, end]);
     return placeOn(chromosome, Math.min(...ends), Math.max(...ends));
@@ -55,7 +67,9 @@ function findGene(query) {
   const loci = genes.filter((gene) => gene.symbol.toUpperCase() === query.toUpperCase());
   const gene = loci.find((each) => each.chromosome);
   if (gene) return { gene };
-  return loci.length ? { message: `The array has no probes on the chromosome of ${loci[0].symbol}.` } : undefined;
+  return loci.length
+    ? { message: `The array has no probes on the chromosome of ${loci[0].symbol}.` }
+    : undefined;
 }
 
 async function findProbe(query) {

@@ -1,12 +1,16 @@
 // The details of the call, gene or probe that was chosen.
 
 function copiesText(call) {
-  const mosaic = call.cell_fraction ? `, or one copy in ${Math.round(100 * call.cell_fraction)}% of cells` : "";
+  const mosaic = call.cell_fraction
+    ? `, or one copy in ${Math.round(100 * call.cell_fraction)}% of cells`
+    : "";
   return `about ${call.copy_number.toFixed(1)} copies where ${call.expected_copies} are expected${mosaic}`;
 }
 
 function trackText({ track, share, regions }) {
-  const names = regions.length ? ` (${regions.slice(0, 8).join(", ")}${regions.length > 8 ? ", …" : ""})` : "";
+  const names = regions.length
+    ? ` (${regions.slice(0, 8).join(", ")}${regions.length > 8 ? ", …" : ""})`
+    : "";
   return `${track} covers ${Math.round(100 * share)}%${names}`;
 }
 
@@ -14,7 +18,9 @@ const paragraph = (...children) => html("p", {}, ...children);
 
 function callDetails(call) {
   const { chromosome, start, end } = call;
-  const inside = genes.filter((gene) => !gene.role && gene.chromosome === call.home && overlaps(gene, call));
+  const inside = genes.filter(
+    (gene) => !gene.role && gene.chromosome === call.home && overlaps(gene, call),
+  );
   const others = [...new Set(inside.map((gene) => gene.symbol))];
   return [
     paragraph(
@@ -26,7 +32,8 @@ function callDetails(call) {
       `At least ${locusText(chromosome, start, end)}; `,
       `at most ${locusText(chromosome, call.outer_start, call.outer_end)}.`,
     ),
-    call.cancer_genes.length > 0 && paragraph("Cancer genes: ", geneList(call.cancer_genes, call.driver_genes, 20)),
+    call.cancer_genes.length > 0 &&
+      paragraph("Cancer genes: ", geneList(call.cancer_genes, call.driver_genes, 20)),
     others.length > 0 && paragraph("Other genes: ", geneList(others, [], 12)),
     call.tracks.length > 0 && paragraph(call.tracks.map(trackText).join("; ")),
   ];
@@ -36,11 +43,14 @@ function geneDetails(gene) {
   const { name, offset } = gene.chromosome;
   const [start, end] = [gene.from - offset, gene.to - offset];
   const [first, stop] = probes.between(gene.from, gene.to);
-  const mean = probes.log2.subarray(first, stop).reduce((sum, value) => sum + value, 0) / (stop - first);
-  const touching = calls.filter((call) => overlaps(call, gene)).map((call) => {
-    const partly = call.from > gene.from || call.to < gene.to ? ", over part of the gene" : "";
-    return `${callTitle(call)} (log2 ${signed(call.log2)}${partly})`;
-  });
+  const mean =
+    probes.log2.subarray(first, stop).reduce((sum, value) => sum + value, 0) / (stop - first);
+  const touching = calls
+    .filter((call) => overlaps(call, gene))
+    .map((call) => {
+      const partly = call.from > gene.from || call.to < gene.to ? ", over part of the gene" : "";
+      return `${callTitle(call)} (log2 ${signed(call.log2)}${partly})`;
+    });
   return [
     paragraph(
       geneLink(gene.symbol, true),
@@ -48,7 +58,9 @@ function geneDetails(gene) {
       regionLinks(name, start, end),
     ),
     paragraph(
-      stop > first ? `${counted(stop - first, "probe")} in it, mean log2 ${signed(mean)}. ` : "No probe lies in it. ",
+      stop > first
+        ? `${counted(stop - first, "probe")} in it, mean log2 ${signed(mean)}. `
+        : "No probe lies in it. ",
       touching.length ? `${touching.join("; ")}.` : "No call overlaps it.",
     ),
   ];

@@ -2,7 +2,8 @@
 
 const callTitle = (call) =>
   `${words(call.call).replace(/^./, (letter) => letter.toUpperCase())} ${call.cytoband}`.trim();
-const callSize = (call) => (data.placed ? `${bases(call.size)}, ` : "") + counted(call.probes, "probe");
+const callSize = (call) =>
+  (data.inBases ? `${bases(call.size)}, ` : "") + counted(call.probes, "probe");
 
 function probeLocus(index) {
   const chromosome = chromosomeAt(probes.x[index]);

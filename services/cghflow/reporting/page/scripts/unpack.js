@@ -15,7 +15,8 @@ async function unpackNumbers(packed) {
   let value = 0;
   for (let i = 0; i < length; i++) {
     let zigzag = 0;
-    for (let at = i, shift = 0; at < planes.length; at += length, shift += 8) zigzag |= planes[at] << shift;
+    for (let at = i, shift = 0; at < planes.length; at += length, shift += 8)
+      zigzag |= planes[at] << shift;
     value = ((delta ? value : 0) + ((zigzag >>> 1) ^ -(zigzag & 1))) | 0;
     values[i] = value * step;
   }
@@ -33,7 +34,8 @@ async function unpackText(packed) {
   return {
     at(index) {
       let size = 0;
-      for (; size < width && planes[size * length + index]; size++) row[size] = planes[size * length + index];
+      for (; size < width && planes[size * length + index]; size++)
+        row[size] = planes[size * length + index];
       return decoder.decode(row.subarray(0, size));
     },
     /** The first row that equals the text, whatever its case; -1 if there is none. */
