@@ -7,7 +7,7 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
 
@@ -41,10 +41,10 @@ class Option:
 
 
 @cache
-def options_of(kind: type) -> dict[str, Option]:
+def options_of(kind: Any) -> dict[str, Option]:
     options = {}
     for field in dataclasses.fields(kind):
-        declared, meta = get_args(field.type)
+        declared, *_, meta = get_args(field.type)
         item = _bare(declared)
         shape: Any = {tuple: "many", dict: "mapping"}.get(get_origin(item), "one")
         if shape != "one":
@@ -135,10 +135,11 @@ def to_plain(value: object) -> Any:
 
 def narrow(parameters: object, kind: type[T]) -> T:
     """The part of the parameters that one stage takes."""
-    return kind(**{name: getattr(parameters, name) for name in options_of(kind)})
+    names = options_of(cast(type, kind))
+    return kind(**{name: getattr(parameters, name) for name in names})
 
 
-def side_inputs(parameters: object) -> Iterator[InputFile]:
+def side_inputs(parameters: Any) -> Iterator[InputFile]:
     for option in options_of(type(parameters)).values():
         value = getattr(parameters, option.name)
         if option.item is InputFile and value:
