@@ -56,7 +56,7 @@ def call_kind(log2: float, expected: int, spacing: float, extent: Extent = "foca
     """However narrow the spacing, a shallow level is never called high or deep."""
     copies = copy_number(log2, expected, spacing)
     focal = extent == "focal"
-    if copies >= expected + (2.5 if focal else 3.5) and log2 >= (0.9 if focal else 1.3):
+    if copies >= expected + (2.75 if focal else 3.5) and log2 >= (0.9 if focal else 1.3):
         return "amplification"
     # The loss of a male's whole X or Y leaves no copy either, but is an ordinary loss.
     if copies < 0.25 * expected and (log2 <= -0.6 if focal else log2 <= -2 and expected == 2):

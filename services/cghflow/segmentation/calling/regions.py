@@ -75,7 +75,9 @@ class Regions:
             noise,
             _offset_sd(self.log2, self.errors, self.sizes),
         )
-        least = np.maximum(self._expected.leeway[starts], _LEAST_LOG2)
+        below = np.minimum.reduceat(self._expected.below, starts)
+        above = np.minimum.reduceat(self._expected.above, starts)
+        least = np.maximum(np.where(self.log2 < 0, below, above), _LEAST_LOG2)
         self.q = q_values(np.where(np.abs(self.log2) >= least, z, 0.0), self.sizes, bounds[-1])
 
 

@@ -19,6 +19,8 @@ _MOST_X_SHIFT = 1.25
 # In every human build, the pseudoautosomal regions lie within these distances of X's ends.
 _PAR1_BASES = 2_800_000
 _PAR2_BASES = 400_000
+# Xq21.3, in every build. Its near copy on Y draws many of its probes towards 0.
+_TRANSPOSED = (87_500_000, 93_500_000)
 
 
 class Expectation(Struct, frozen=True):
@@ -26,8 +28,9 @@ class Expectation(Struct, frozen=True):
 
     log2: Floats
     copies: Codes
-    leeway: Floats
-    """The least change that means anything: none does on Y, unless both DNAs have one."""
+    below: Floats
+    above: Floats
+    """How far normal cells may lie from `log2`: without limit on Y, unless both DNAs have one."""
 
 
 class _Evidence(Struct, frozen=True):
@@ -131,25 +134,29 @@ def expectation(
 ) -> Expectation:
     """The `clear` segments show how far a difference of sex shifts X on this array."""
     on_x, on_y = profile.chromosome == X, profile.chromosome == Y
-    log2, leeway = np.zeros(on_x.size), np.zeros(on_x.size)
+    log2, below = np.zeros(on_x.size), np.zeros(on_x.size)
     copies = np.full(on_x.size, 2, dtype=np.int32)
     copies[on_x] = 1 if sexes.sample == "male" else 2
     if "female" in (sexes.sample, sexes.reference):
-        copies[on_y], leeway[on_y] = 0, np.inf
+        copies[on_y], below[on_y] = 0, np.inf
     else:
         # If both are female after all, Y shows background, which need not lie at 0.
-        copies[on_y], leeway[on_y] = 1, 0.0 if sexes.sample else 0.4
+        copies[on_y], below[on_y] = 1, 0.0 if sexes.sample else 0.4
+    above = below.copy()
     shared = _pseudoautosomal(profile, genome)
     if sexes.sample and sexes.reference and sexes.sample != sexes.reference:
         sign = 1 if sexes.sample == "female" else -1
         of_x = on_x[clear.bounds[:-1]]
         log2[on_x] = sign * _x_shift(sign * clear.mean[of_x], np.diff(clear.bounds)[of_x])
+        start, end = _TRANSPOSED
+        twinned = on_x & (profile.position > start) & (profile.position < end)
+        (below if sign > 0 else above)[twinned] = np.abs(log2[twinned]) + 0.2
         if genome is None:
             shared &= _nearer_zero(profile, shared, log2)
     elif genome is None:
         shared[:] = False
-    log2[shared], copies[shared], leeway[shared] = 0.0, 2, 0.0
-    return Expectation(log2, copies, leeway)
+    log2[shared], copies[shared], below[shared], above[shared] = 0.0, 2, 0.0, 0.0
+    return Expectation(log2, copies, below, above)
 
 
 def _x_shift(means: Floats, sizes: Integers) -> float:

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+from cghflow.evaluation.tumours import simulate_genome, varied_conditions
+from cghflow.model.fit import Segments
+from cghflow.segmentation.calling.breakpoints import levels
+from cghflow.segmentation.parameters import SegmentationParameters
+from cghflow.segmentation.stage import call
+from tests.profiles import MB, analyse, planted, with_log2
+
+
+def level(copies, purity=1.0):
+    return np.log2(1 + purity * (copies / 2 - 1))
+
+
+def cut_every(profile, probes):
+    """The calls of a method that splits everywhere."""
+    bounds = np.union1d(np.arange(0, profile.log2.size, probes), profile.bounds())
+    segments = Segments(bounds, np.add.reduceat(profile.log2, bounds[:-1]) / np.diff(bounds))
+    return call(profile, "cuts", profile.log2, segments, SegmentationParameters()).calls
+
+
+@pytest.mark.parametrize("waves", [0, 0.25, 0.6])
+def test_few_normal_arrays_get_a_call(waves):
+    arrays = (varied_conditions(seed, probes=10_000, events=0, waves=waves) for seed in range(60))
+    called = [bool(analyse(simulate_genome(c, s).profile).calls) for s, c in enumerate(arrays)]
+    assert np.mean(called) <= 0.05
+
+
+@pytest.mark.parametrize("probes", [1, 7, 50])
+def test_splitting_noise_calls_nothing_and_breaks_no_call(probes):
+    (gain,) = cut_every(planted((1, 50, 150, 0.5)), probes)
+    assert gain.start == pytest.approx(50 * MB, abs=MB)
+    assert gain.end == pytest.approx(150 * MB, abs=MB)
+
+
+def test_bounds_come_from_the_flanking_probes():
+    inner, tip = analyse(planted((2, 50, 60, -1), (3, 190, 999, -1)), genome="hg19").calls
+    assert (inner.outer_start, inner.start) == (49_900_000, 50_100_000)
+    assert (inner.end, inner.outer_end) == (59_900_000, 60_100_000)
+    assert tip.outer_end == 198_022_430
+
+
+@pytest.mark.parametrize("genome", ["hg19", None])
+def test_extents(genome):
+    profile = planted((1, 10, 20, 0.58), (8, 45, 999, 0.58), (21, 0, 999, 0.58))
+    assert [c.extent for c in analyse(profile, genome=genome).calls] == [
+        "focal",
+        "arm",
+        "chromosome",
+    ]
+
+
+def test_an_excerpt_is_no_whole_chromosome():
+    whole = planted((1, 0, 999, 0.58))
+    excerpt = type(whole)(whole.chromosome[:100], whole.position[:100], whole.log2[:100])
+    assert [c.extent for c in analyse(excerpt, genome="hg19").calls] == ["focal"]
+
+
+@pytest.mark.parametrize(("purity", "given"), [(0.95, None), (0.5, None), (0.5, 0.5), (0.7, 0.7)])
+def test_kinds_and_copies_follow_the_samples_spacing(purity, given):
+    copies = [3, 1, 4, 0, 8, 1]
+    ends = [999, 999, 100, 55, 55, 100]
+    changes = [(k + 1, 50, ends[k], level(n, purity)) for k, n in enumerate(copies)]
+    calls = analyse(planted(*changes), purity=given).calls
+    kinds = ["gain", "loss", "gain", "deep_deletion", "amplification", "loss"]
+    assert [c.call for c in calls] == kinds
+    assert [c.copy_number for c in calls] == pytest.approx(copies, abs=0.35)
+    fraction = pytest.approx(0.5, abs=0.05) if (purity, given) == (0.5, None) else None
+    assert calls[0].cell_fraction == fraction
+
+
+@pytest.mark.parametrize("fraction", [0.2, 0.35, 0.5])
+def test_a_mosaic_gets_its_cell_fraction(fraction):
+    (mosaic,) = analyse(planted((8, 0, 999, level(3, fraction)))).calls
+    assert mosaic.cell_fraction == pytest.approx(fraction, abs=0.04)
+    assert mosaic.copy_number == pytest.approx(2 + fraction, abs=0.04)
+
+
+def test_copy_number_is_never_negative():
+    (deletion,) = analyse(planted((9, 20, 25, -4)), purity=0.3).calls
+    assert (deletion.call, deletion.copy_number) == ("deep_deletion", 0)
+
+
+def test_a_stricter_q_value_drops_the_weaker_call():
+    profile = planted((1, 50, 100, 0.58), (2, 50, 54, 0.3))
+    strong, weak = analyse(profile).calls
+    assert strong.q_value < weak.q_value
+    assert analyse(profile, max_q_value=weak.q_value).calls == (strong,)
+
+
+def test_a_noisy_chromosome_is_judged_by_its_own_noise():
+    profile = planted()
+    noisy = with_log2(profile, profile.log2 * np.where(profile.chromosome == 5, 4, 1))
+    assert analyse(noisy).calls == ()
+
+
+def test_levels_solve_hubers_equation():
+    log2 = np.random.default_rng(0).standard_cauchy(300) * 0.1
+    bounds = np.array([0, 7, 100, 300])
+    for start, stop, mean in zip(bounds, bounds[1:], levels(log2, bounds, 0.1), strict=False):
+        assert np.clip(log2[start:stop] - mean, -0.3, 0.3).mean() == pytest.approx(0, abs=1e-3)
