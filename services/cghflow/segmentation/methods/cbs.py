@@ -38,7 +38,7 @@ _GAUSSIAN_SIDE = 60
 _TIE = 0.99999
 
 
-class Parameters(MethodParameters):
+class Parameters(MethodParameters, frozen=True):
     alpha: Annotated[float, Meta(gt=0, lt=1, description="Significance level of a split.")] = 0.01
     permutations: Annotated[
         int, Meta(ge=100, le=1_000_000, description="Most random draws for one test.")

@@ -24,7 +24,7 @@ _MOST_BINS = 4096
 # Drawing stops when the level is this many standard errors away, or the estimate is this precise
 # (10,000 shuffles give 10% at p = 0.01).
 _CLEAR = 3.5
-_PRECISE = 0.04
+_PRECISE = 0.08
 
 
 @kernel
@@ -57,7 +57,7 @@ def is_significant(
     np.random.seed(seed)
     rates = _rates(tilts, edges, tops)
     ring = np.empty(4 * longest + 1)
-    taken = np.zeros(size, dtype=np.int64)
+    order, taken = np.arange(size), np.zeros(size, dtype=np.int64)
     total = squares = 0.0
     hits = 0
     for draw in range(1, draws + 1):
@@ -93,7 +93,7 @@ def is_significant(
                 density += tilts[t, _SHARE] * math.exp(exponent)
             weight = starts / density
             if anywhere:
-                weight /= _arcs_around(ring, k, values, taken, draw, limits, shortest)
+                weight /= _arcs_around(ring, k, values, order, taken, draw, limits, shortest)
             total += weight
             squares += weight * weight
             hits += 1
@@ -236,7 +236,14 @@ def _rates(tilts: Floats, edges: Integers, tops: Floats) -> Floats:
 
 @kernel
 def _arcs_around(
-    ring: Floats, k: int, values: Floats, taken: Integers, draw: int, limits: Floats, shortest: int
+    ring: Floats,
+    k: int,
+    values: Floats,
+    order: Integers,
+    taken: Integers,
+    draw: int,
+    limits: Floats,
+    shortest: int,
 ) -> int:
     """Shuffle the k probes in `ring`, surround them, and count the arcs that reach their limit.
 
@@ -248,10 +255,13 @@ def _arcs_around(
     for i in range(1, k):
         other = int(np.random.random() * (i + 1))
         ring[i], ring[other] = ring[other], ring[i]
-    while k < length:
-        probe = int(np.random.random() * values.size)
+    for i in range(order.size):
+        if k == length:
+            break
+        other = i + int(np.random.random() * (order.size - i))
+        probe = order[other]
+        order[i], order[other] = probe, order[i]
         if taken[probe] != draw:
-            taken[probe] = draw
             ring[k] = values[probe]
             k += 1
     for i in range(longest):

@@ -28,7 +28,7 @@ from cghflow.segmentation.methods.staircase import (
 _MBIC_SEGMENTS = 200
 
 
-class Parameters(MethodParameters):
+class Parameters(MethodParameters, frozen=True):
     variance: Annotated[
         Literal["homoscedastic", "heteroscedastic"],
         Meta(description="One variance for a chromosome, or one for each segment."),

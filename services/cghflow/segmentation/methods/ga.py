@@ -24,13 +24,13 @@ from cghflow.segmentation.methods.staircase import (
 )
 
 
-class Parameters(MethodParameters):
+class Parameters(MethodParameters, frozen=True):
     penalty: Annotated[float, Meta(gt=0, description="The price of a breakpoint.")] = 10.0
     min_length: Annotated[int, Meta(ge=2, le=1000, description="Fewest probes in a segment.")] = 3
     population: Annotated[int, Meta(ge=2, le=1000, description="Solutions kept at once.")] = 40
     patience: Annotated[
         int, Meta(ge=1, description="Stop after this many generations without a gain.")
-    ] = 300
+    ] = 400
     generations: Annotated[int, Meta(ge=1, description="Most generations of one search.")] = 1000
     window: Annotated[
         int, Meta(ge=100, description="Longer chromosomes are first searched in such pieces.")

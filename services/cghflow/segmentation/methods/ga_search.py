@@ -127,7 +127,7 @@ def _mutate(problem: Problem, row: Integers, count: int) -> int:
     """
     kind = np.random.random()
     chosen, best = 0, -np.inf
-    if kind < 0.15 and count > 2:
+    if kind < 0.1 and count > 2:
         for i in range(1, count - 1):
             parts = _cost(problem, row[i - 1], row[i]) + _cost(problem, row[i], row[i + 1])
             gain = parts - _cost(problem, row[i - 1], row[i + 1])
@@ -136,15 +136,15 @@ def _mutate(problem: Problem, row: Integers, count: int) -> int:
         for i in range(chosen, count - 1):
             row[i] = row[i + 1]
         return count - 1
-    if kind < 0.3:
+    if kind < 0.2:
         for i in range(count - 1):
             log_sd = _cost(problem, row[i], row[i + 1]) / (row[i + 1] - row[i])
             if log_sd > best:
                 chosen, best = i, log_sd
         return _insert(row, count, (row[chosen] + row[chosen + 1]) // 2, problem.min_length)
-    if kind < 0.5 and count > 2:
+    if kind < 0.4 and count > 2:
         i = np.random.randint(1, count - 1)
-        way = 1 if kind < 0.4 else -1
+        way = 1 if kind < 0.3 else -1
         free = abs(row[i + way] - row[i]) - problem.min_length
         row[i] += way * int(free ** np.random.random()) * (free > 0)
         return count

@@ -21,7 +21,7 @@ from cghflow.segmentation.methods.glad_smoothing import adaptive_weights
 from cghflow.segmentation.methods.staircase import is_flat, joined_bounds, variance_floor
 
 
-class Parameters(MethodParameters):
+class Parameters(MethodParameters, frozen=True):
     quantile: Annotated[
         float, Meta(ge=0.5, lt=1, description="Higher smooths across larger differences of level.")
     ] = 0.999
@@ -52,11 +52,13 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     parts = over_chromosomes(lambda span: _regions(log2[span], parameters), profile.bounds())
     bounds = joined_bounds([part[0] for part in parts])
     outliers = np.concatenate([part[1] for part in parts])
-    medians = [median(log2[start:stop]) for start, stop in pairwise(bounds.tolist())]
+    medians = np.array([median(log2[start:stop]) for start, stop in pairwise(bounds.tolist())])
     fitted = np.repeat(medians, np.diff(bounds))
     if parameters.keep_outliers:
         fitted[outliers] = log2[outliers]
-    return Estimate(fitted=fitted, bounds=bounds, statistics={"outliers": float(outliers.sum())})
+    return Estimate(
+        fitted=fitted, bounds=bounds, means=medians, statistics={"outliers": float(outliers.sum())}
+    )
 
 
 def _regions(log2: Floats, parameters: Parameters) -> tuple[Integers, Flags]:

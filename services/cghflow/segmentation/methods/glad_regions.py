@@ -19,14 +19,14 @@ _REGROWTH = 1.25
 class Moments(NamedTuple):
     """Of the probes that are no outliers."""
 
-    count: int
+    probes: int
     mean: float
     squares: float
 
     def joined(self, other: "Moments") -> "Moments":
-        count, step = self.count + other.count, other.mean - self.mean
-        squares = self.squares + other.squares + step * step * self.count * other.count / count
-        return Moments(count, self.mean + step * other.count / count, squares)
+        count, step = self.probes + other.probes, other.mean - self.mean
+        squares = self.squares + other.squares + step * step * self.probes * other.probes / count
+        return Moments(count, self.mean + step * other.probes / count, squares)
 
 
 def median(values: Floats) -> float:
@@ -56,9 +56,9 @@ class Criterion:
         return Moments(kept.size, mean, float(np.square(kept - mean).sum()))
 
     def misfit(self, region: Moments) -> float:
-        if region.count == 1:
+        if region.probes == 1:
             return 0.0
-        return region.count * math.log(max(region.squares / region.count, self.variance_floor))
+        return region.probes * math.log(max(region.squares / region.probes, self.variance_floor))
 
     def steps(self, means: list[float]) -> float:
         """The number of steps between these levels, a high step counting for less."""
@@ -74,7 +74,7 @@ def prune(log2: Floats, bounds: Integers, criterion: Criterion, lazy: bool) -> I
     before = {stop: start for start, stop in after.items()}
     regions = {start: criterion.moments(log2[start:stop]) for start, stop in after.items()}
     judged = {start: stop - start for start, stop in after.items()}
-    kept = sum(region.count for region in regions.values())
+    kept = sum(region.probes for region in regions.values())
     changes: dict[int, float] = {}
     queue: list[tuple[float, int]] = []
 
@@ -103,7 +103,7 @@ def prune(log2: Floats, bounds: Integers, criterion: Criterion, lazy: bool) -> I
         if not lazy or stop - start > _REGROWTH * judged[start]:
             regions[start], judged[start] = criterion.moments(log2[start:stop]), stop - start
         # The price of every step moves with the number of outliers, but only a little if lazy.
-        regained = regions[start].count - joined.count
+        regained = regions[start].probes - joined.probes
         kept += regained
         touched = {before.get(start), start, stop, after.get(stop)}
         for other in list(changes) if regained and not lazy else touched:
@@ -117,7 +117,7 @@ def grouped_outliers(log2: Floats, bounds: Integers, criterion: Criterion) -> Fl
     groups = [criterion.moments(log2[start:stop]) for start, stop in pairwise(bounds.tolist())]
     means = np.array([group.mean for group in groups])
     groups.sort(key=lambda group: group.mean)
-    price = criterion.penalty * math.log(sum(group.count for group in groups))
+    price = criterion.penalty * math.log(sum(group.probes for group in groups))
     lowest = np.sort(means).tolist()
     gaps = np.diff(lowest)
     cuts = []

@@ -26,7 +26,7 @@ _CLUSTERED_VALUES = 500
 _DISTANCE_POWERS = (0.5, 1.0, 2.0)
 
 
-class Parameters(MethodParameters):
+class Parameters(MethodParameters, frozen=True):
     max_states: Annotated[int, Meta(ge=2, le=8, description="Most levels per chromosome.")] = 5
     criterion: Annotated[
         Literal["aic", "bic"], Meta(description="How the number of levels is chosen.")
@@ -142,7 +142,7 @@ def _starting_means(log2: Floats, most: int) -> list[list[Floats]]:
     for values in (log2, averages):
         picks = np.linspace(0, values.size - 1, min(values.size, _CLUSTERED_VALUES))
         ordered = np.sort(values)[picks.round().astype(np.int64)]
-        distinct = np.count_nonzero(np.diff(ordered) > 1e-9) + 1
+        distinct = int(np.count_nonzero(np.diff(ordered) > 1e-9)) + 1
         clusterings = common_variance_partitions(ordered, min(most, distinct)).bounds
         for means, bounds in zip(starts, clusterings[1:], strict=False):
             means.append(np.add.reduceat(ordered, bounds[:-1]) / np.diff(bounds))

@@ -22,7 +22,7 @@ def joined_bounds(parts: list[Integers]) -> Integers:
 def segment_means(log2: Floats, bounds: Integers) -> Estimate:
     sizes = np.diff(bounds)
     means = np.add.reduceat(log2, bounds[:-1]) / sizes
-    return Estimate(fitted=np.repeat(means, sizes), bounds=bounds)
+    return Estimate(fitted=np.repeat(means, sizes), bounds=bounds, means=means)
 
 
 def chromosome_seed(profile: Profile, span: slice, context: Context) -> int:
