@@ -53,7 +53,9 @@ def assemble(
     measured: dict[str, Any]
     if ratios is not None:
         sieve.drop([("missing", np.isnan(ratios.values))])
-        scaled = scales.to_log2(ratios, sieve.kept, name, parameters)
+        scaled = scales.to_log2(
+            ratios, sieve.kept, placement.positions.chromosome, name, parameters
+        )
         sieve.drop([("out_of_range", np.abs(scaled.log2) > scales.LARGEST_LOG2)])
         measured = {"log2": -scaled.log2 if swapped != ratios.inverted else scaled.log2}
         scale, scale_source, signal = scaled.scale, scaled.source, {}

@@ -12,7 +12,7 @@ from cghflow.ingestion.spot_tables import ChannelColumns
 from cghflow.ingestion.table_samples import SampleColumns
 from cghflow.model.errors import InputError
 from cghflow.numerics.tables.columns import Columns, Table
-from cghflow.numerics.tables.numbers import is_number
+from cghflow.numerics.tables.numbers import is_missing, is_number
 
 _ROLES = {
     "test": "test",
@@ -80,7 +80,8 @@ def _could_be_intensities(table: Table, column: int) -> bool:
         for n in numbers
     )
     negative = sum(cell[0] in "-\u2212" for cell in numbers)
-    return not (negative and 2 * small > len(numbers))
+    words = sum(not is_missing(cell) for cell in table.peek(column)) - len(numbers)
+    return words <= len(numbers) and not (negative and 2 * small > len(numbers))
 
 
 def has_channels(table: Table) -> bool:

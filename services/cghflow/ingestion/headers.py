@@ -153,7 +153,7 @@ def _is_wide(row: Row, width: int) -> bool:
     return len(row.cells) >= width and any(map(is_number, row.cells))
 
 
-def is_subheader(row: Row, below: list[list[str]]) -> bool:
+def is_subheader(row: Row, header: Row, below: list[list[str]]) -> bool:
     """A second row of names or units: words in every column where numbers follow."""
     above_numbers = [
         cell
@@ -161,7 +161,9 @@ def is_subheader(row: Row, below: list[list[str]]) -> bool:
         if any(is_number(cells[index]) for cells in below[:3] if index < len(cells))
     ]
     words = [cell for cell in above_numbers if not is_missing(cell) and cell.upper() not in "XY"]
-    return bool(words) and not any(map(is_number, row.cells))
+    return (
+        bool(words) and len(row.cells) == len(header.cells) and not any(map(is_number, row.cells))
+    )
 
 
 def open_table(

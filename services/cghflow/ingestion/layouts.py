@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ from cghflow.ingestion import headers
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Grid, Layout, Loci
 from cghflow.model.arrays import Codes, Floats, Strings
+from cghflow.model.errors import InputError
 from cghflow.numerics.tables.cells import as_arrow, as_numpy, as_scalar, matches
 from cghflow.numerics.tables.columns import Columns, Table
 
@@ -72,11 +73,10 @@ class LayoutColumns:
         if position is None:
             position = _position_column(table)
         locus = None
-        if position is None or chromosome is None or _holds_loci(table, position):
-            candidates = range(len(table.names))
-            if parameters.position_column and position is not None:
-                candidates = range(position, position + 1)
-            locus = next((column for column in candidates if _holds_loci(table, column)), None)
+        if position is not None and _share_of_loci(table, position):
+            locus = position
+        elif not parameters.position_column and None in (position, chromosome):
+            locus = _locus_column(table)
         placing = position if locus is None else locus
         title = "" if placing is None else table.names[placing]
         row, column = unsigned(*headers.ROW), unsigned(*headers.COLUMN)
@@ -104,9 +104,11 @@ class LayoutColumns:
             or headers.remarked_build(table.document, table.header_line),
         )
 
-    def in_bp(self, **changes: object) -> Self:
-        """For a format whose positions are always in bp."""
-        return replace(self, unit="bp", unit_source="format", **changes)  # type: ignore[arg-type]
+    def in_bp(self, **changes: Any) -> Self:
+        """For a format whose positions are in bp, unless their column says otherwise."""
+        if self.unit not in (None, "bp"):
+            return replace(self, **changes)
+        return replace(self, unit="bp", unit_source="format", **changes)
 
     @property
     def columns(self) -> list[int]:
@@ -151,6 +153,8 @@ class LayoutColumns:
         if self.locus is not None:
             labels, starts = _split_loci(data.text(self.locus))
             return Loci(labels, starts, data.table.names[self.locus], "bp", "format")
+        if self.position is not None:
+            _refuse_rounded(data.table, self.position)
         return Loci(
             None if self.chromosome is None else data.text(self.chromosome),
             None if self.position is None else data.numbers(self.position),
@@ -159,6 +163,17 @@ class LayoutColumns:
             self.unit_source,
             self.zero_based,
             self.x_is_24,
+        )
+
+
+def _refuse_rounded(table: Table, column: int) -> None:
+    """A narrow spreadsheet column is saved as it is shown, which gives neighbours one position."""
+    cells = table.peek(column)
+    rounded = [cell for cell in cells if re.fullmatch(r"\d[.,]\d\dE\+0[5-8]", cell)]
+    if 10 * len(rounded) > len(cells):
+        raise InputError(
+            f"{table.document.name}: a spreadsheet has rounded the positions in the column "
+            f"{table.names[column]!r}, as in {rounded[0]}. Save them as whole numbers."
         )
 
 
@@ -177,10 +192,18 @@ def _position_column(table: Table) -> int | None:
     return min((c for c in named if not _has_ratios(table, c)), key=preference, default=None)
 
 
-def _holds_loci(table: Table, column: int) -> bool:
-    # Slides and platform tables may start with a run of controls.
+def _share_of_loci(table: Table, column: int) -> float:
     cells = table.peek(column)
-    return sum(":" in cell and bool(_LOCUS.fullmatch(cell)) for cell in cells) > len(cells) / 20
+    return sum(":" in cell and bool(_LOCUS.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
+
+
+def _locus_column(table: Table) -> int | None:
+    """The column with the most loci: a gene column has them too, for probes between genes.
+
+    Few may be enough, since slides and platform tables can start with a run of controls.
+    """
+    shares = [_share_of_loci(table, column) for column in range(min(len(table.names), 100))]
+    return shares.index(max(shares)) if max(shares) > 0.05 else None
 
 
 def _split_loci(cells: Strings) -> tuple[Strings, Floats]:

@@ -37,8 +37,8 @@ class IngestionParameters(ReferenceParameters):
         Meta(description="What the values of a ratio table are."),
     ] = None
     value_divisor: Annotated[
-        float | None,
-        Meta(gt=0, description="Divide the values by this first: 1000 for ratios times 1000."),
+        Annotated[float, Meta(gt=0)] | None,
+        Meta(description="Divide the values by this first: 1000 for ratios times 1000."),
     ] = None
     dna_hybridized: Annotated[
         bool, Meta(description="Accept a scan made under an expression protocol: it was DNA.")

@@ -15,7 +15,7 @@ from cghflow.model.arrays import Flags, Floats, Strings
 from cghflow.model.builds import canonical_build, load_genome
 from cghflow.model.chromosomes import NAMES, UNPLACED
 from cghflow.model.errors import InputError
-from cghflow.model.findings import Finding
+from cghflow.model.findings import Finding, Severity
 from cghflow.model.genome import Genome
 from cghflow.numerics.tables.cells import as_arrow, as_scalar, as_strings
 
@@ -29,6 +29,10 @@ class Placement:
     genome: str | None = None
     genome_source: str | None = None
     findings: list[Finding] = field(default_factory=list)
+
+
+class SharedProblem(InputError):
+    """With the probes of a whole table: told once, not for each of a thousand samples."""
 
 
 class Placer:
@@ -52,7 +56,10 @@ class Placer:
 
     def place(self, layout: Layout, name: str) -> Placement:
         if self._last is None or self._last[0] is not layout:
-            self._last = layout, self._place(layout, name)
+            try:
+                self._last = layout, self._place(layout, name)
+            except InputError as error:
+                raise (SharedProblem if layout.shared else InputError)(str(error)) from None
         return self._last[1]
 
     def _place(self, layout: Layout, name: str) -> Placement:
@@ -79,6 +86,7 @@ class Placer:
                 name, build, build_source = map_name, mapped.build, "probe map"
         if located is None:
             located = _own_positions(layout, name, self._parameters)
+        findings += _many_unplaced(located, excluded, name)
         excluded["unplaced"] = located.position == 0
         placement = Placement(
             probe=layout.names[0] if layout.names else _names_by_place(located),
@@ -88,6 +96,20 @@ class Placer:
             findings=findings,
         )
         return _with_build(placement, name, build, build_source, self._parameters)
+
+
+def _many_unplaced(located: Positions, excluded: dict[str, Flags], name: str) -> list[Finding]:
+    probes = np.ones(located.position.size, dtype=np.bool_)
+    for flags in excluded.values():
+        probes &= ~flags
+    lost, total = int((located.position[probes] == 0).sum()), int(probes.sum())
+    if lost <= total / 4:
+        return []
+    message = (
+        f"{name} places only {total - lost:,} of {total:,} probes on chromosomes 1 to 22, X or Y. "
+        "Check its chromosome and position columns."
+    )
+    return [Finding("many_unplaced", "review" if lost > total / 2 else "warning", message)]
 
 
 def _join(
@@ -114,8 +136,8 @@ def _join(
         raise InputError(f"{problem}. Give the map of this design, or use --probe-column.")
     if found < 0.9 * total:
         message = f"{problem}. Check that it is the map of this design."
-        severity = "review" if found < 0.5 * total else "warning"
-        findings.append(Finding("partial_probe_map", severity, message))  # type: ignore[arg-type]
+        severity: Severity = "review" if found < 0.5 * total else "warning"
+        findings.append(Finding("partial_probe_map", severity, message))
     return rows
 
 

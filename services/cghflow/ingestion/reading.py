@@ -34,9 +34,11 @@ class Grid(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Layout:
-    """The probes of a file. All samples of a table share one."""
+    """The probes of a file."""
 
     size: int
+    shared: bool = False
+    """By several samples."""
     names: tuple[Strings, ...] = ()
     """Each column of names, the best first."""
     loci: Loci = field(default_factory=lambda: Loci(None, None))

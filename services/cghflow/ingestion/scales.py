@@ -8,11 +8,13 @@ import numpy as np
 
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Ratios
-from cghflow.model.arrays import Floats
+from cghflow.model.arrays import Codes, Flags, Floats
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 
 _TO_LOG2 = {"log2": 1.0, "log10": math.log2(10), "ln": math.log2(math.e)}
+ANY_LOG = "log"
+"""A file that speaks of logarithms without naming their base."""
 _NEUTRAL = {"ratio": 1.0, "copy-number": 2.0}
 _STATEMENTS = {
     "log2": r"log[ _(]*(base[ _]*)?2(?!\d)|base[ -]2 log",
@@ -41,20 +43,22 @@ def stated_base(text: str) -> str | None:
 
 
 def to_log2(
-    ratios: Ratios, usable: np.ndarray, name: str, parameters: IngestionParameters
+    ratios: Ratios, usable: Flags, chromosome: Codes, name: str, parameters: IngestionParameters
 ) -> Scaled:
     """The scale is judged on the `usable` values, of which there is at least one."""
     values = ratios.values / (parameters.value_divisor or 1.0)
     about = f"{name}: the values in the column {ratios.column!r}"
     sample = values[usable]
+    # A few probes of one place may lie wholly within a gain; a stretch of genome cannot.
+    broad = sample.size >= 500 or np.count_nonzero(np.bincount(chromosome[usable])) >= 3
     findings: tuple[Finding, ...] = ()
     if parameters.scale and not (ratios.scale and ratios.scale_source == "format"):
         scale, source = str(parameters.scale), "user"
-        if ratios.scale not in (None, scale) and {ratios.scale, scale} != set(_NEUTRAL):
+        if _contradicts(scale, ratios.scale):
             message = f"{about} are labelled {ratios.scale}, but were read as {scale} (--scale)."
             findings = (Finding("scale_overridden", "warning", message),)
     else:
-        scale, source = _unaided(ratios, sample, about)
+        scale, source = _unaided(ratios, sample, broad, about)
         if source == "assumed":
             message = (
                 f"{name} does not state the base of its logarithms; log2 was assumed. "
@@ -62,7 +66,7 @@ def to_log2(
             )
             findings = (Finding("scale_assumed", "note", message),)
     if scale in _TO_LOG2:
-        _check_size(sample, about)
+        _check_size(sample, broad, about)
         return Scaled(values * _TO_LOG2[scale], scale, source, findings)
     if np.mean(sample < 0) > 0.15 or np.median(sample) <= 0:
         raise InputError(
@@ -76,7 +80,11 @@ def to_log2(
     )
 
 
-def _unaided(ratios: Ratios, sample: Floats, about: str) -> tuple[str, str]:
+def _contradicts(given: str, stated: str | None) -> bool:
+    return stated not in (None, given) and not (stated == ANY_LOG and given in _TO_LOG2)
+
+
+def _unaided(ratios: Ratios, sample: Floats, broad: bool, about: str) -> tuple[str, str]:
     if ratios.scale and ratios.scale_source == "format":
         return ratios.scale, "format"
     middle, negative = float(np.median(sample)), float(np.mean(sample < 0))
@@ -84,10 +92,10 @@ def _unaided(ratios: Ratios, sample: Floats, about: str) -> tuple[str, str]:
     signed = negative >= 0.05 or (negative > 0 and middle < 0.4) or middle == 0
     if ratios.scale in _NEUTRAL and not signed:
         return ratios.scale, ratios.scale_source
-    _check_size(sample, about)
-    # A short table may lie wholly within a gain, but a long one that is never negative is linear.
-    if ratios.scale in _TO_LOG2 and (signed or sample.size < 500 or middle < 0.7):
-        return ratios.scale, ratios.scale_source
+    _check_size(sample, broad, about)
+    # Raw log ratios can lie around 1, but a label is not believed if none of them is negative.
+    if ratios.scale in (ANY_LOG, *_TO_LOG2) and (negative or middle < 0.7 or not broad):
+        return ("log2", "assumed") if ratios.scale == ANY_LOG else (ratios.scale, "header")
     if not signed:
         likely = "copy-number" if middle > 1.5 else "ratio"
         raise InputError(
@@ -103,10 +111,8 @@ def _unaided(ratios: Ratios, sample: Floats, about: str) -> tuple[str, str]:
     return "log2", "assumed"
 
 
-def _check_size(sample: Floats, about: str) -> None:
-    size = np.median(np.abs(sample))
-    # An amplicon alone may lie higher than any genome, but not as high as logged intensities.
-    if size > (_LARGEST_ORDINARY if sample.size >= 500 or (sample < 0).any() else 6):
+def _check_size(sample: Floats, broad: bool, about: str) -> None:
+    if np.median(np.abs(sample)) > _LARGEST_ORDINARY * (1 if broad else 2):
         raise _too_large(sample, about)
 
 

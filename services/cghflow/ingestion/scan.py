@@ -10,7 +10,7 @@ from cghflow.ingestion.formats import geo
 from cghflow.ingestion.formats.registry import recognise
 from cghflow.ingestion.reading import Format, Input
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.columns import Table
+from cghflow.numerics.tables.columns import CutFile, Table
 from cghflow.numerics.tables.document import Document
 
 _SUBARRAY = re.compile(r".+_([12])_([1-4])")
@@ -75,6 +75,10 @@ def identify(path: Path) -> Scan:
 
 def _row_counts(kind: Format, opened: Input) -> Iterator[int]:
     if kind is geo.SOFT:
-        return geo.sample_row_counts(opened.document)
+        yield from geo.sample_row_counts(opened.document)
+        return
     table = Table(*opened, end=kind.end, must_end=kind is geo.SERIES_MATRIX)
-    return map(len, table.pieces([0]))
+    yield from map(len, table.pieces([0]))
+    # A scanner ends every line, so without the last line end it is still writing.
+    if kind.label(opened).barcode and not table.ends_in_line_end:
+        raise CutFile(f"{opened.document.name} is cut in mid-row. Copy or export it again.")

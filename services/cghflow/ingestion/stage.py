@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple
 
 import pyarrow.compute as pc
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from cghflow.ingestion.assembly import assemble
 from cghflow.ingestion.formats.registry import recognise
 from cghflow.ingestion.parameters import IngestionParameters
-from cghflow.ingestion.placement import Placer
+from cghflow.ingestion.placement import Placer, SharedProblem
 from cghflow.ingestion.reading import Entry, Format, Half, Input, Reading
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
@@ -107,7 +107,10 @@ def _arrays(files: tuple[InputFile, ...], parameters: IngestionParameters) -> It
         for each in inputs[:: 1 if half.dye == "cy5" else -1]
     )
     stems = [file_stem(file.name) for file in files]
-    name = re.sub(r"(?i)[\W_]+(cy)?$", "", commonprefix(stems)) or half.array or stems[0]
+    shared = "".join(
+        a for a, _ in takewhile(lambda pair: len(set(pair)) == 1, zip(*stems, strict=False))
+    )
+    name = re.sub(r"(?i)[\W_]+(cy)?$", "", shared) or half.array or stems[0]
     entry = Entry(name, lambda: _join_channels(red.load(), green.load(), files))
     yield _Array(name, entry, files, kind.name)
 
@@ -180,6 +183,8 @@ def _samples(
             continue
         try:
             yield _sample([(array, parameters.test_dye)], parameters, placer)
+        except SharedProblem:
+            raise
         except InputError as error:
             yield Unreadable(array.name, str(error))
     listed = ", ".join(names[:50]) + (", ..." if len(names) > 50 else "")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -83,7 +84,7 @@ def _wide_entries(
     # The length of the table is not known yet, so the first pass assumes a long one.
     held: tuple[range, Columns] | None = read(0, 1_000_000)
     assert held is not None
-    layout = probes.layout(held[1])
+    layout = replace(probes.layout(held[1]), shared=len(samples) > 1)
 
     def load(index: int) -> Reading:
         nonlocal held

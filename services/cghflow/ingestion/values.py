@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cghflow.ingestion import headers
 from cghflow.ingestion.parameters import IngestionParameters
-from cghflow.ingestion.scales import stated_base
+from cghflow.ingestion.scales import ANY_LOG, stated_base
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye
@@ -84,6 +84,8 @@ def describe(table: Table, column: int) -> ValueColumn:
     rank, sample = quantity
     said = name.replace(sample, "", 1).lower() if sample else name.lower()
     scale = stated_base(said) or ("log2" if re.search(r"log\W*r\W*ratio|lrr|l2r", said) else None)
+    if scale is None:
+        scale = ANY_LOG
     if rank:
         scale = "ratio" if "ratio" in said else "copy-number"
     return ValueColumn(column, sample or None, scale)
@@ -194,8 +196,8 @@ def _no_values(table: Table, whole: list[str]) -> InputError:
         return InputError(
             f"{name} has no column of ratios: {', '.join(map(repr, whole[:5]))} holds whole "
             "numbers, like an index or the intensities of a one-colour array. Name ratios with "
-            "--value-column, two channels with --test-column and --reference-column, or give "
-            "--scale copy-number."
+            "--value-column or two channels with --test-column and --reference-column. Copy "
+            "numbers need --scale copy-number. If it places probes, give it as --probe-map."
         )
     return InputError(
         f"{name} has no column of ratios or intensities: its columns are {table.listing()}. "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -59,7 +60,7 @@ def _cells(row: Row) -> list[str]:
 def _section(opened: Input, tag: str) -> dict[str, str]:
     """The header's table FEPARAMS or STATS."""
     rows = [_cells(row) for row in opened.document.head if row.line < opened.header.line]
-    for names, values in zip(rows, rows[1:], strict=False):
+    for names, values in pairwise(rows):
         if names[0].upper() == tag:
             return dict(zip(names[1:], values[1:], strict=False))
     return {}
@@ -127,7 +128,7 @@ def _reading(opened: Input, parameters: IngestionParameters) -> Reading:
         vendor_verdict=statistics.get("QCMetricResults") or None,
     )
     if ratio is not None:
-        return replace(reading, ratios=Ratios(data.numbers(ratio), "LogRatio", "log10", "format"))
+        return replace(reading, ratios=_ratios(data, ratio, bool(scan), parameters))
     red, green = (
         _channel(data, columns, negative, metrics.get(f"{colour}NegCtrlSDevBGSubSig"))
         for colour, columns in channels.items()
@@ -135,20 +136,34 @@ def _reading(opened: Input, parameters: IngestionParameters) -> Reading:
     return replace(reading, numerator=red, denominator=green)
 
 
+def _ratios(data: Columns, column: int, headed: bool, parameters: IngestionParameters) -> Ratios:
+    """For a table that was cut down to its LogRatio."""
+    if not (headed or parameters.scale or _OWN_COLUMNS.intersection(data.table.keys)):
+        raise InputError(
+            f"{data.table.document.name} has the columns of Feature Extraction, whose LogRatio is "
+            "log10, but not its header. Give --scale log10, or --scale log2 if it was converted."
+        )
+    return Ratios(data.numbers(column), "LogRatio", "log10")
+
+
 def _probe_columns(
     table: Table, scan: dict[str, str], parameters: IngestionParameters
 ) -> LayoutColumns:
     probes = LayoutColumns.of(table, parameters, strict=False)
     stated = scan.get("gridgenomicbuild", "")
-    build = headers.stated_build([stated]) or stated.partition(":")[0] or probes.build
+    build = stated.partition(":")[0] or probes.build
     # GEO's platform tables name a probe by its feature number.
     numbered = table.find("FeatureNum") if parameters.probe_map else None
     names = (*probes.names[:1], *([] if numbered is None else [numbered]))
     probes = replace(probes, names=names, build=build)
     systematic = table.find("SystematicName")
-    if probes.locus is None and probes.position is None and stated and systematic is not None:
-        return replace(probes, locus=systematic)  # the first rows were all controls
-    return probes
+    if systematic is None or parameters.position_column or probes.position is not None:
+        return probes
+    # Expression designs name transcripts there, and their full output has the loci apart.
+    expression = table.find("chr_coord")
+    if probes.locus is not None and probes.locus == expression:
+        return probes
+    return replace(probes, locus=systematic)
 
 
 def _channel_columns(table: Table, colour: str) -> list[int | None]:

@@ -52,10 +52,9 @@ def _open(opened: Input, parameters: IngestionParameters) -> Table:
         header = headers.locate_header(document, named) or header
     table = headers.open_table(document, header, parameters)
     below = next((row for row in document.head if row.line > header.line), None)
-    if below and len(below.cells) == len(header.cells):
-        if headers.is_subheader(below, table.preview[1:]):
-            names = list(map(_join_names, header.cells, below.cells))
-            return headers.open_table(document, Row(below.line, names), parameters)
+    if below and headers.is_subheader(below, header, table.preview[1:]):
+        names = list(map(_join_names, header.cells, below.cells))
+        return headers.open_table(document, Row(below.line, names), parameters)
     return table
 
 
@@ -101,10 +100,9 @@ def _sample_column(table: Table, parameters: IngestionParameters) -> int | None:
     cells = table.peek(column)
     # A column called Sample may just as well hold the values of one.
     fractions = sum(is_number(cell) and not cell.isdecimal() for cell in cells)
-    values = (
-        2 * fractions > len(cells)
-        or (2 * len(set(cells)) > len(cells)
-        and all(is_number(cell) or is_missing(cell) for cell in cells))
+    values = 2 * fractions > len(cells) or (
+        2 * len(set(cells)) > len(cells)
+        and all(is_number(cell) or is_missing(cell) for cell in cells)
     )
     return None if values else column
 

@@ -16,8 +16,9 @@ from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
 from cghflow.model.errors import InputError
 from cghflow.numerics.tables import limits
 from cghflow.numerics.tables.columns import Columns, CutFile, Table
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.numerics.tables.document import Document, Row, is_remark
 
+_PADDING = '",; \t\r\n'
 _MATRIX_END = "!series_matrix_table_end"
 _REFERENCE = re.compile(r"(?i)\b(reference|control|pool(ed)?|normal)\b")
 
@@ -32,6 +33,10 @@ class _Entity:
     table: Document | None = None
 
 
+def _first_remark(document: Document) -> Row:
+    return next((row for row in document.head[:5] if row.is_remark), document.head[0])
+
+
 def _entities(document: Document) -> Iterator[_Entity]:
     """Those that have a table, one at a time. A downloaded table has descriptions only."""
     entity, lines, first, opened = _Entity(), list[str](), 0, False
@@ -40,14 +45,18 @@ def _entities(document: Document) -> Iterator[_Entity]:
         return replace(entity, table=Document(document.name, "".join(lines), first))
 
     for number, line in document.lines():
-        if not line.startswith(("^", "!", "#", '"#', '"!')):
-            if lines or (not line.isspace() and (opened or not entity.kind)):
+        if not is_remark(line):
+            if lines or (
+                line.strip(_PADDING) and (opened or (entity.attributes and not entity.kind))
+            ):
                 first = first if lines else number
                 lines.append(line)
             if len(lines) > limits.PROBES:
-                raise InputError(f"{document.name} has more probes than {limits.PROBES:,}.")
+                raise InputError(
+                    f"{document.name} has more probes than the limit of {limits.PROBES:,}."
+                )
             continue
-        key, _, value = (part.strip('" \t\r\n') for part in line.partition("="))
+        key, _, value = (part.strip(_PADDING) for part in line.partition("="))
         key = key.lower()
         if "_table_end" in key:
             yield with_table()
@@ -55,7 +64,7 @@ def _entities(document: Document) -> Iterator[_Entity]:
         elif "_table_begin" in key:
             lines, opened = [], True
         elif key.startswith("^"):
-            entity, lines = _Entity(key[1:], value.rstrip(",;")), []
+            entity, lines = _Entity(key[1:], value), []
         else:
             entity.attributes[key] = f"{entity.attributes.get(key, '')} {value}".strip()
     if opened:
@@ -95,7 +104,7 @@ def _platform(entity: _Entity, parameters: IngestionParameters) -> Layout:
 
 def platform_layout(document: Document, parameters: IngestionParameters) -> Layout | None:
     """The first platform of a GEO file that is given as a probe map; None for any other file."""
-    if not re.match(r"(?i)\^|!platform|#ID ?=", document.head[0].cells[0]):
+    if not re.match(r"(?i)\^|!platform|#ID ?=", _first_remark(document).cells[0]):
         return None
     for entity in _entities(document):
         if entity.kind in ("platform", ""):
@@ -144,7 +153,7 @@ def _test_dye(attributes: dict[str, str]) -> str | None:
 
 
 def _recognise_soft(document: Document) -> Row | None:
-    first = document.head[0]
+    first = _first_remark(document)
     soft = re.match(r"(?i)\^(database|series|platform|sample)|#ID(_REF)? ?=", first.cells[0])
     return first if soft else None
 
@@ -185,8 +194,6 @@ def _read_soft(opened: Input, parameters: IngestionParameters) -> Iterator[Entry
 
 
 def _recognise_matrix(document: Document) -> Row | None:
-    if not document.head[0].cells[0].lower().startswith(("!series_", "!sample_")):
-        return None
     if not any(row.cells[0].lower() == "!series_matrix_table_begin" for row in document.head):
         return None
     return headers.header_with(document, lambda keys: "idref" in keys)

@@ -20,6 +20,7 @@ from cghflow.numerics.tables.numbers import NotANumber, decimal_mark, parse_numb
 from cghflow.numerics.tables.rows import column_key
 
 _CELLS_FOR_MARK = 1500
+_DECIMALS = re.compile(r"-?\d*[.,](\d+)(?:[eE].*)?")
 
 
 class CutFile(InputError):
@@ -45,8 +46,13 @@ class Table:
         self._mark = mark
         self._end = end
         self._must_end = must_end
+        self.ends_in_line_end = True
+        """Known once the table has been read."""
         self.preview: list[list[str]] = []
         """The first rows."""
+        below = next((row.line for row in document.head if row.line > header.line), None)
+        # A quoted name may run over several lines.
+        self._lines_above = header.line if below is None else below - 1
         for row in document.head:
             if row.line > header.line:
                 if end and row.cells[0].startswith(end):
@@ -153,15 +159,35 @@ class Table:
             yield piece.select(names)
 
     def _blocks(self) -> Iterator[str]:
-        for block in self.document.blocks(self.header_line):
+        for block in self.document.blocks(self._lines_above):
             if self._end and (found := block.find(self._end)) >= 0:
                 yield block[: max(block.rfind("\n", 0, found), block.rfind("\r", 0, found)) + 1]
                 return
+            self._check_last_cell(block)
             yield block
         if self._end and self._must_end:
             raise CutFile(
                 f"{self.document.name} is cut short: its closing line {self._end!r} is missing. "
                 "Copy or export it again."
+            )
+
+    def _check_last_cell(self, block: str) -> None:
+        """A cut in the last cell leaves a row of full width, with a number that ends early."""
+        self.ends_in_line_end = block.endswith(("\n", "\r"))
+        if self.ends_in_line_end:
+            return
+        lines = block.splitlines()[-200:]
+        *others, last = (line.rpartition(self.document.separator)[2].strip() for line in lines)
+        digits = [len(found[1]) for cell in others if (found := _DECIMALS.fullmatch(cell))]
+        if len(digits) < max(20, len(others) - 1) or not re.fullmatch(r"-?\d*[.,]?\d*", last):
+            return
+        # Where trailing zeros are left out, a sound number may be a digit shorter than any other.
+        least = min(digits) - (min(digits) != max(digits))
+        kept = len(found[1]) if (found := _DECIMALS.fullmatch(last)) else 0
+        if kept < least or last == "" or last.endswith(("-", ".")):
+            raise CutFile(
+                f"{self.document.name} is cut in mid-row: it stops at {last!r}, without a line "
+                "end. Copy or export it again; if it is complete, add a line end."
             )
 
     def _parse_slowly(self, block: str, columns: Sequence[int]) -> pa.Table:

@@ -27,6 +27,10 @@ def column_key(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
+def is_remark(line: str) -> bool:
+    return line.lstrip('" ').startswith(_REMARKS)
+
+
 class Row(NamedTuple):
     line: int
     """Counted from 1, as an editor or a spreadsheet shows it."""
@@ -35,7 +39,7 @@ class Row(NamedTuple):
 
     @property
     def is_remark(self) -> bool:
-        return self.cells[0].startswith(_REMARKS)
+        return is_remark(self.cells[0])
 
 
 class Document:
@@ -106,7 +110,7 @@ class Document:
         for number, line in self.lines():
             if not line.isspace():
                 lines.append((number, line))
-                rows += not line.lstrip('"').startswith(_REMARKS)
+                rows += not is_remark(line)
                 size += len(line)
             if rows >= _HEAD_ROWS or size > _HEAD_CHARACTERS:
                 break
@@ -122,7 +126,7 @@ class Document:
         """The mark that cuts most of the opening rows into one number of cells."""
         if self.sheet:
             return "\t"
-        lines = [line for _, line in self._head_lines if not line.startswith(_REMARKS)][-40:]
+        lines = [line for _, line in self._head_lines if not is_remark(line)][-40:]
         # Sizes decide between titles and the table proper, if a table is only a few rows long.
         if 2 * sum(len(line) for line in lines if "\t" in line) > sum(map(len, lines)):
             return "\t"

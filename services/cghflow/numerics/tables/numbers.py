@@ -17,6 +17,8 @@ _MISSING = (
 )
 _SPACES = "[ \u00a0\u202f\u2009'\u2019]"
 _GROUPED_BY_SPACES = rf"^[-+]?\d{{1,3}}({_SPACES}\d{{3}})+([.,]\d*)?$"
+_LARGEST = 1e18
+"""Beyond it lie infinity and the codes that programs write for it."""
 _MINUS = "[\u2212\u2013]"
 # `1.234` and `1,234` fit both.
 _WRITTEN_WITH = {
@@ -63,7 +65,7 @@ def parse_numbers(cells: Strings, mark: str | None) -> Floats:
     except pa.ArrowInvalid:
         values = _parse_written(cells, mark)
     numbers = as_numpy(values)
-    numbers[np.isinf(numbers)] = np.nan
+    numbers[np.abs(numbers) > _LARGEST] = np.nan
     return numbers
 
 

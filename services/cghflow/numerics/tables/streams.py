@@ -5,10 +5,12 @@ import csv
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -25,6 +27,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
+_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _LAYERS = 3
 _DAMAGE = (
     EOFError,
@@ -68,7 +71,8 @@ def open_bytes(path: Path, name: str) -> Iterator[IO[bytes]]:
         ) from error
 
 
-def check_size(size: int, name: str, limit: int = limits.BYTES) -> None:
+def check_size(size: int, name: str, limit: int | None = None) -> None:
+    limit = limit or limits.BYTES
     if size > limit:
         raise InputError(
             f"{name} unpacks to more than the limit of {limit >> 20:,} MiB. "
@@ -91,6 +95,7 @@ def _unpack(stream: IO[bytes], name: str) -> IO[bytes] | None:
     if _WORKBOOK_MEMBERS & set(archive.namelist()):
         size = sum(member.file_size for member in archive.infolist())
         check_size(size, name, limits.WORKBOOK_BYTES)
+        _check_extent(archive, name)
         stream.seek(0)
         return None
     members = [
@@ -104,6 +109,22 @@ def _unpack(stream: IO[bytes], name: str) -> IO[bytes] | None:
         raise InputError(f"{name} is protected by a password. Unpack it first.")
     check_size(members[0].file_size, name)
     return archive.open(members[0])
+
+
+def _check_extent(workbook: zipfile.ZipFile, name: str) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far away would exhaust memory."""
+    for member in workbook.infolist():
+        if member.filename.startswith("xl/worksheets/") and not member.flag_bits & 1:
+            with workbook.open(member) as sheet:
+                corner = _CORNER.search(sheet.read(4096))
+            if corner is None:
+                continue
+            columns = reduce(lambda count, letter: 26 * count + letter - ord("@"), corner[1], 0)
+            if columns * int(corner[2]) > limits.WORKBOOK_CELLS:
+                raise InputError(
+                    f"{name} has a sheet that reaches {(corner[1] + corner[2]).decode()}, past the "
+                    f"limit of {limits.WORKBOOK_CELLS:,} cells. Save the table as text."
+                )
 
 
 def is_workbook(stream: IO[bytes]) -> bool:
@@ -135,7 +156,10 @@ def read_sheet(stream: IO[bytes], name: str, wanted: str | None) -> Sheet:
     check_size(len(content), name, limits.WORKBOOK_BYTES)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            for title in book.sheet_names
+        }
     except CalamineError as error:
         raise InputError(f"{name} is no readable workbook ({error}). Save it again.") from error
     heights = {title: sheet.height for title, sheet in sheets.items() if sheet.height}
