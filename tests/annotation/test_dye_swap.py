@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from cghflow.model.chromosomes import X, Y
 from cghflow.model.fit import Sexes
 from tests.annotation.cases import END, MB, analyse, case, codes
+from tests.annotation.real_swaps import suspected_swaps
 
 TUMOURS = {
     "amplified ERBB2": [(17, 37_500_000, 38_200_000, 3.0)],
@@ -64,3 +65,11 @@ def test_unusual_tumours_are_not_suspected(events):
 )
 def test_declared_sexes_expose_a_swap(x, y, sample, reference, expected):
     assert suspected([(X, 0, END, x), (Y, 0, END, y)], sample, reference) == expected
+
+
+def test_real_breast_lines_are_suspected_only_when_mirrored():
+    lines, as_measured, mirrored = suspected_swaps(
+        "breast-lines-neve2006/NeveCGH.zip", genome="hg16", position_unit="kb"
+    )
+    assert (lines, as_measured) == (53, 0)
+    assert mirrored >= 8

@@ -27,6 +27,7 @@ LOCI = [("Trp53", 11, 69_000_001, 69_300_000), ("Twice", 15, 1001, 2000), ("Twic
 GENE_FORMS = {
     "refGene": "585 NM_{n} {c} + {s} {e} {s} {e} 1 {s}, {e}, 0 {g} cmpl cmpl 0,",
     "genePred": "NM_{n} {c} + {s} {e} {s} {e} 1 {s}, {e}, 0 {g} cmpl cmpl 0,",
+    "short genePred": "585 {g} {c} + {s} {e} {s} {e} 1 {s}, {e},",
     "refFlat": "{g} NM_{n} {c} - {s} {e} {s} {e} 1 {s}, {e},",
     "BED": "{c} {s} {e} {g}",
     "BED12": "{c} {s} {e} {g} 0 + {s} {e} 0 1 5, 0,",

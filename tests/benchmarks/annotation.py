@@ -1,4 +1,4 @@
-"""CPU time of annotation with hg19's genes: python -m tests.benchmarks.annotation"""
+"""Time of annotation, and swapped dyes found: python -m tests.benchmarks.annotation"""
 
 import statistics
 import time
@@ -7,6 +7,14 @@ import numpy as np
 
 from cghflow.model.builds import load_genome
 from tests.annotation.cases import analyse, case, grid
+from tests.annotation.real_swaps import suspected_swaps
+
+REAL = {
+    "breast-lines-neve2006/NeveCGH.zip": {"genome": "hg16", "position_unit": "kb"},
+    "breast-244k-micma/micma.tsv.gz": {"genome": "hg18"},
+    "igv/HindForGISTIC.hg16.cn.gz": {"genome": "hg16", "scale": "copy-number"},
+    "agilent-180k-rcgh/Agilent4x180K.txt.bz2": {},
+}
 
 
 def milliseconds(work, *arguments):
@@ -30,6 +38,10 @@ def main():
         times = [milliseconds(analyse, sample, fit) for _ in range(7)]
         row = f"{position.size:,} | {len(fit.calls):,} | {times[0]:.0f}"
         print(f"| {row} | {statistics.median(times[1:]):.0f} |")
+    print("\n| Arrays | Samples | Swap suspected | When mirrored |\n|---|---:|---:|---:|")
+    for path, options in REAL.items():
+        counts = " | ".join(map(str, suspected_swaps(path, **options)))
+        print(f"| {path.partition('/')[0]} | {counts} |")
 
 
 if __name__ == "__main__":

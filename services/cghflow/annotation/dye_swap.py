@@ -89,7 +89,8 @@ def _mirrored_sexes(profile: Profile, sexes: Sexes) -> Iterator[str]:
 
 
 def _mirrored_drivers(calls: Sequence[AnnotatedCall]) -> Iterator[str]:
-    usual, mirrored = set(), {}
+    usual: set[str] = set()
+    mirrored: dict[str, str] = {}
     for annotated in calls:
         call = annotated.call
         if abs(call.log2) < _EXTREME or is_broad(call):
@@ -113,7 +114,8 @@ def _mirrored_arms(profile: Profile, calls: Sequence[Call], genome: Genome) -> I
         )
 
     def state(chromosome: int, arm: str) -> int:
-        first, stop = np.searchsorted(profile.chromosome, np.int32([chromosome, chromosome + 1]))
+        codes = np.array([chromosome, chromosome + 1], dtype=np.int32)
+        first, stop = np.searchsorted(profile.chromosome, codes).tolist()
         middle = first + np.searchsorted(
             profile.position[first:stop], genome.centromeres[chromosome]
         )

@@ -27,12 +27,12 @@ def read_genes(file: InputFile) -> Genes:
     first = next((row.cells for row in document.head if not row.is_remark), [])
     if len(first) >= 9 and first[3].isdigit() and first[4].isdigit() and first[6] in "+-.":
         transcripts = _gtf(document)
-    elif len(first) >= 10 and first[3] in _STRANDS:
-        transcripts = _gene_pred(
-            document, 2, 12 if first[0].isdigit() and len(first) > 12 else 0, len(first)
-        )
-    elif len(first) >= 10 and first[2] in _STRANDS:
-        transcripts = _gene_pred(document, 1, 11 if len(first) >= 15 else 0, len(first))
+    elif len(first) >= 11 and first[3] in _STRANDS and not first[0].isdigit():  # refFlat
+        transcripts = _gene_pred(document, chromosome=2, symbol=0, width=len(first))
+    elif len(first) >= 10 and (first[2] in _STRANDS or first[3] in _STRANDS):
+        binned = int(first[3] in _STRANDS)
+        symbol_at = binned + (11 if len(first) >= 15 else 0)
+        transcripts = _gene_pred(document, 1 + binned, symbol_at, len(first))
     else:
         transcripts = _table(RegionTable(file))
     loci = merge_transcripts(found for found in transcripts if found.symbol.strip("."))
@@ -63,11 +63,14 @@ def _tabbed(document: Document, width: int) -> Iterator[tuple[int, list[str]]]:
             yield number, cells
 
 
-def _gene_pred(document: Document, at: int, symbol: int, width: int) -> Iterator[Transcript]:
-    """`at` is the chromosome's column, which strand, start and end follow."""
+def _gene_pred(
+    document: Document, chromosome: int, symbol: int, width: int
+) -> Iterator[Transcript]:
+    """The arguments are columns. Strand, start and end follow the chromosome."""
     for number, cells in _tabbed(document, width):
-        if code := chromosome_code(cells[at]):
-            start, end = (position(text, document.name, number) for text in cells[at + 2 : at + 4])
+        if code := chromosome_code(cells[chromosome]):
+            bounds = cells[chromosome + 2 : chromosome + 4]
+            start, end = (position(text, document.name, number) for text in bounds)
             yield Transcript(code, start + 1, end, cells[symbol])
 
 
