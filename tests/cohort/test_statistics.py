@@ -32,7 +32,7 @@ def test_expected_peaks_equal_a_count_over_every_shift(seed):
     counts = [((sums >= s) & (np.roll(sums, 1, axis=1) < s)).sum(axis=1).mean() for s in scores]
     for score in scores:
         expected = chance_peaks([(row, np.full(9, 1 / 9)) for row in profiles], score)
-        assert expected == pytest.approx(max(*counts[score - 1 :], (sums >= score).mean()))
+        assert expected == pytest.approx(max(counts[score - 1], (sums >= score).mean()))
 
 
 def test_chance_count_is_binomial_for_equal_rates():

@@ -17,9 +17,8 @@ from cghflow.cohort.records import Records
 from cghflow.cohort.recurrence import Recurrence
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.chromosomes import NAMES, X
+from cghflow.reporting.palette import CALL_COLOURS
 
-# Okabe and Ito's colours, which stay apart in the common kinds of colour blindness.
-COLOURS = {"gain": "#d55e00", "loss": "#0072b2"}
 GROUP_COLOURS = ("#009e73", "#cc79a7")
 # The genome's share of every picture's width; the heat map's names go to the right of it.
 LEFT, RIGHT = 0.07, 0.89
@@ -48,7 +47,9 @@ class GenomeFigures:
                 np.maximum.at(share, bins, count[cells] / assessed)
                 np.maximum.at(share, self._bin(code, edges[:-1]), count / assessed)
         for share, (call, sign) in zip(shares, SIGNS.items(), strict=True):
-            axes.fill_between(range(_BINS), sign * share, step="post", color=COLOURS[call], lw=0.3)
+            axes.fill_between(
+                range(_BINS), sign * share, step="post", color=CALL_COLOURS[call], lw=0.3
+            )
         # Groups are compared by eye, so their scale is fixed.
         top = 1.0 if self._found.groups else float(np.clip(1.1 * shares.max(), 0.1, 1))
         axes.set_ylim(-top, top)
@@ -62,8 +63,8 @@ class GenomeFigures:
             own = [record for record in records if record["call"] == call]
             x = [self._at(NAMES.index(record["chromosome"]), record["summit"]) for record in own]
             y = [sign * record["frequency"] for record in own]
-            axes.vlines(x, 0, y, color=COLOURS[call], lw=1.2)
-            axes.plot(x, y, "o", color=COLOURS[call], ms=3)
+            axes.vlines(x, 0, y, color=CALL_COLOURS[call], lw=1.2)
+            axes.plot(x, y, "o", color=CALL_COLOURS[call], ms=3)
             named = sorted(range(len(own))[:_LABELS], key=x.__getitem__)
             for index, at in zip(named, _spread([x[index] for index in named]), strict=True):
                 height = sign * top * 1.2
@@ -86,8 +87,10 @@ class GenomeFigures:
         figure = Figure((_WIDTH, inches), _DPI)
         axes = figure.add_axes((LEFT, rows[0], RIGHT - LEFT, rows[1]))
         colours = LinearSegmentedColormap.from_list(
-            "change", [COLOURS["loss"], "white", COLOURS["gain"]]
-        ).with_extremes(bad="#e4e4e4", under="#003a63", over="#7a2500")
+            "change", [CALL_COLOURS["loss"], "white", CALL_COLOURS["gain"]]
+        ).with_extremes(
+            bad="#e4e4e4", under=CALL_COLOURS["deep_deletion"], over=CALL_COLOURS["amplification"]
+        )
         pixels = colours((shown[tree.order].astype(np.float32) + 1) / 2, bytes=True)
         axes.imshow(pixels, aspect="auto", interpolation="none", extent=(0, _BINS, size, 0))
         self._mark_chromosomes(axes)
@@ -140,7 +143,7 @@ class GenomeFigures:
         axes.axhline(0, color="#555", lw=0.5)
         axes.set_ylabel(label, size=9)
         for call, height in (("gain", 0.75), ("loss", 0.25)):
-            axes.text(1.01, height, call, color=COLOURS[call], transform=axes.transAxes)
+            axes.text(1.01, height, call, color=CALL_COLOURS[call], transform=axes.transAxes)
         return figure, axes
 
     def _mark_chromosomes(self, axes: Axes) -> None:

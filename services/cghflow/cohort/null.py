@@ -1,6 +1,7 @@
 """What chance alone gives, computed exactly: no permutations, so no seed and no floor on p."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,15 @@ from cghflow.model.arrays import Floats, Integers
 SMALLEST = 1e-100
 
 
+class _Sum(NamedTuple):
+    """Of some samples' heights, indexed by its value."""
+
+    chance: Floats
+    """Of that value at one place."""
+    crossings: Floats
+    """The expected number of steps from below that value up to it or beyond."""
+
+
 def chance_peaks(profiles: Iterable[tuple[Integers, Floats]], score: int) -> float:
     """The expected number of stretches where the summed heights reach `score` by chance.
 
@@ -17,23 +27,33 @@ def chance_peaks(profiles: Iterable[tuple[Integers, Floats]], score: int) -> flo
     chromosome by its own uniform shift. A stretch begins where one profile steps up and the
     others' sum lifts that step across `score`, so the count is a sum of convolutions.
     """
-    chance = np.ones(1)  # of each sum at one place
-    crossings = np.zeros(1)  # expected steps from below each sum up to it or beyond
-    for heights, shares in profiles:
-        own = np.bincount(heights, shares)
-        previous = np.roll(heights, 1)
-        up = heights > previous
-        size = own.size + 1
-        steps = np.cumsum(
-            np.bincount(previous[up] + 1, minlength=size)
-            - np.bincount(heights[up] + 1, minlength=size)
-        )[:-1]
-        crossings = np.convolve(crossings, own) + np.convolve(chance, steps)
-        chance = np.convolve(chance, own)
-        kept = np.flatnonzero(chance + crossings > SMALLEST)[-1] + 1
-        chance, crossings = chance[:kept], crossings[:kept]
+    sums = [_single(heights, shares) for heights, shares in profiles]
+    # Adding in pairs keeps most convolutions short; one by one takes quadratic time.
+    while len(sums) > 1:
+        pairs = zip(sums[::2], sums[1::2], strict=False)
+        sums = [_added(*pair, score) for pair in pairs] + sums[len(sums) // 2 * 2 :]
+    chance, crossings = sums[0]
+    expected = max(float(crossings[score : score + 1].sum()), SMALLEST)
     # A sum that seldom falls below `score` seldom crosses it either.
-    return float(max(crossings[score:].max(initial=SMALLEST), chance[score:].sum()))
+    above = 1 - float(chance[:score].sum())
+    return max(expected, above) if above > 1e-6 else expected
+
+
+def _single(heights: Integers, shares: Floats) -> _Sum:
+    chance = np.bincount(heights, shares)
+    previous = np.concatenate((heights[-1:], heights[:-1]))
+    up = heights > previous
+    begun, ended = (np.bincount(h[up] + 1, minlength=chance.size + 1) for h in (previous, heights))
+    return _Sum(chance, (begun - ended).cumsum(dtype=np.float64)[:-1])
+
+
+def _added(first: _Sum, second: _Sum, score: int) -> _Sum:
+    """Only up to `score`: larger sums have no bearing on smaller ones."""
+    chance = np.convolve(first.chance, second.chance)[: score + 1]
+    crossings = np.convolve(first.crossings, second.chance)[: score + 1]
+    crossings += np.convolve(first.chance, second.crossings)[: score + 1]
+    kept = chance.size - int(np.argmax((chance + crossings)[::-1] > SMALLEST))
+    return _Sum(chance[:kept], crossings[:kept])
 
 
 def chance_count(rates: Floats, count: int) -> float:

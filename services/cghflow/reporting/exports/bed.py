@@ -4,12 +4,10 @@ import re
 
 from cghflow.model.chromosomes import NAMES
 from cghflow.reporting.exports.subject import Subject, phred
+from cghflow.reporting.palette import CALL_COLOURS
 
 _COLOURS = {
-    "gain": "213,94,0",
-    "amplification": "130,40,0",
-    "loss": "0,114,178",
-    "deep_deletion": "0,50,100",
+    call: ",".join(map(str, bytes.fromhex(colour[1:]))) for call, colour in CALL_COLOURS.items()
 }
 
 
