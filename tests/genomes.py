@@ -9,10 +9,11 @@ _LENGTHS = (249, 243, 198, 191, 181, 171, 159, 146, 141, 136, 135, 134)
 _LENGTHS += (115, 107, 103, 90, 81, 78, 59, 63, 48, 51, 155, 59)
 
 
-def genome(probes, seed, *, noise=0.2, events=18, rough=False):
+def genome(probes, seed, *, noise=0.2, events=18, rough=False, ripple=0.0):
     """24 chromosomes with gains and losses of 10 probes to half a chromosome: about 60 segments.
 
     A rough one also has waves a quarter of the noise high and 0.4% outliers of 4 to 10 sd.
+    `ripple` is the sd of further noise that is correlated over 50 probes.
     """
     random = np.random.default_rng(seed)
     shares = np.array(_LENGTHS) / sum(_LENGTHS)
@@ -36,6 +37,10 @@ def genome(probes, seed, *, noise=0.2, events=18, rough=False):
         outliers = np.flatnonzero(random.random(probes) < 0.004)
         signs = random.choice([-1, 1], outliers.size)
         log2[outliers] += signs * random.uniform(4, 10, outliers.size) * noise
+    if ripple:
+        memory = np.exp(-np.arange(300) / 50)
+        shocks = random.normal(0, ripple / np.linalg.norm(memory), probes + memory.size - 1)
+        log2 += np.convolve(shocks, memory, "valid")
     return Profile(np.repeat(np.arange(1, 25, dtype=np.int32), sizes), position, log2)
 
 

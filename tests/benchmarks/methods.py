@@ -24,13 +24,13 @@ TARGETS |= {"cghseg": 10, "clac": 10, "hmm": 4, "charm": 3, "glad": 2, "ga": 1}
 HEAD_TO_HEAD = (DEFAULT_METHOD, "cbs")
 
 
-def seconds(name, probes, seeds, rough):
+def seconds(name, probes, seeds, **kind):
     """Mean CPU time of `fit` over the genomes of these seeds, compilation aside."""
     module = method_module(name)
     module.fit(genome(44_000, 0, rough=True), module.Parameters(), Context())
     spent = []
     for seed in seeds:
-        profile = genome(probes, seed, rough=rough)
+        profile = genome(probes, seed, **kind)
         start = time.process_time()
         module.fit(profile, module.Parameters(), Context())
         spent.append(time.process_time() - start)
@@ -79,9 +79,18 @@ def head_to_head(names, seeds, peer, quick):
         for probes, these, theirs in sizes:
             cells = []
             for rough in (False, True):
-                spent = seconds(name, probes, these, rough)
+                spent = seconds(name, probes, these, rough=rough)
                 cells += [f"{spent:.3f}", f"1/{theirs / spent:.0f}"]
             row(name, f"{probes:,}", f"{theirs:.2f}", *cells, f"1/{TARGETS[name]}")
+
+
+def under_ripple(names, seed):
+    """The hardest case for CBS: thousands of short segments, many of them borderline."""
+    theirs = dnacopy(genome(SMALL, seed, ripple=0.1)).seconds
+    header("Method", "244K with ripple half the noise high, s", "DNAcopy on it, s", "Share")
+    for name in names:
+        spent = seconds(name, SMALL, [seed], ripple=0.1)
+        row(name, f"{spent:.3f}", f"{theirs:.2f}", f"1/{theirs / spent:.0f}")
 
 
 def main():
@@ -98,6 +107,8 @@ def main():
     every_method(names, seeds, peer, options.quick)
     if rivals := [name for name in names if name in HEAD_TO_HEAD]:
         head_to_head(rivals, seeds, peer, options.quick)
+        if not options.quick:
+            under_ripple(rivals, seeds[0])
 
 
 if __name__ == "__main__":

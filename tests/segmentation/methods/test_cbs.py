@@ -76,7 +76,10 @@ def test_the_p_value_is_that_of_plain_shuffling(kind, size, shortest, longest, a
     between = 0.99999 * np.quantile(shuffled, 0.98)
     p_value = np.mean(shuffled >= between)
     for level, expected in ((p_value * 1.35, True), (p_value / 1.35, False)):
-        assert is_significant(y, between, shortest, longest, anywhere, level, 10_000, 0) == expected
+        assert (
+            is_significant(y, between, shortest, longest, anywhere, level, 10_000, random)
+            == expected
+        )
 
 
 @pytest.mark.parametrize("name", PROFILES)

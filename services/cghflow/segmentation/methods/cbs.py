@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
+from numpy.random import Generator
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.profile import Profile
@@ -69,7 +70,8 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     least_step = parameters.undo_sd * trimmed_noise(log2) if parameters.undo == "sdundo" else 0.0
 
     def cut(span: slice) -> Integers:
-        bounds = _split(log2[span], parameters, chromosome_seed(profile, span, context))
+        random = np.random.default_rng(chromosome_seed(profile, span, context))
+        bounds = _split(log2[span], parameters, random)
         if parameters.undo == "sdundo":
             return undo_by_sd(log2[span], bounds, least_step)
         if parameters.undo == "prune":
@@ -79,12 +81,12 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     return segment_means(log2, genome_bounds(profile, cut))
 
 
-def _split(log2: Floats, parameters: Parameters, seed: int) -> Integers:
+def _split(log2: Floats, parameters: Parameters, random: Generator) -> Integers:
     bounds = [0]
     stops = [log2.size]
     while stops:
         start, stop = bounds[-1], stops[-1]
-        cuts = _cuts(log2[start:stop], parameters, hash((seed, start, stop)) % 2**32)
+        cuts = _cuts(log2[start:stop], parameters, random)
         if cuts:
             stops.extend(start + cut for cut in reversed(cuts))
         else:
@@ -92,7 +94,7 @@ def _split(log2: Floats, parameters: Parameters, seed: int) -> Integers:
     return np.array(bounds, dtype=np.int64)
 
 
-def _cuts(log2: Floats, parameters: Parameters, seed: int) -> list[int]:
+def _cuts(log2: Floats, parameters: Parameters, random: Generator) -> list[int]:
     """The zero, one or two places at which one segment is to be cut."""
     size = log2.size
     if size < 2 * parameters.min_width or is_flat(log2):
@@ -108,16 +110,16 @@ def _cuts(log2: Floats, parameters: Parameters, seed: int) -> list[int]:
             longest = _SHORT_ARC
         shortest, draws = parameters.min_width, parameters.permutations
         if level <= 0 or not is_significant(
-            log2, _TIE * between, shortest, longest, True, level, draws, seed
+            log2, _TIE * between, shortest, longest, True, level, draws, random
         ):
             return []
     if start == 0:
         return [stop]
     ends = ((start, log2[:stop], start), (stop, log2[start:], stop - start))
-    return [cut for cut, values, left in ends if _sides_differ(values, left, parameters, seed)]
+    return [cut for cut, values, left in ends if _sides_differ(values, left, parameters, random)]
 
 
-def _sides_differ(log2: Floats, left: int, parameters: Parameters, seed: int) -> bool:
+def _sides_differ(log2: Floats, left: int, parameters: Parameters, random: Generator) -> bool:
     """The two-sided permutation test of the first `left` probes against the others."""
     size = log2.size
     side = min(left, size - left)
@@ -131,7 +133,14 @@ def _sides_differ(log2: Floats, left: int, parameters: Parameters, seed: int) ->
     if side >= _GAUSSIAN_SIDE:
         return math.erfc(math.sqrt(between * (size - 1) / (2 * total))) <= parameters.alpha
     return is_significant(
-        log2, _TIE**2 * between, side, side, False, parameters.alpha, parameters.permutations, seed
+        log2,
+        _TIE**2 * between,
+        side,
+        side,
+        False,
+        parameters.alpha,
+        parameters.permutations,
+        random,
     )
 
 

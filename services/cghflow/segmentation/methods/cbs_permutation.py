@@ -14,6 +14,7 @@ Nothing is assumed of the values' distribution, so outliers and ties count as in
 import math
 
 import numpy as np
+from numpy.random import Generator
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.numerics.jit import kernel
@@ -36,7 +37,7 @@ def is_significant(
     anywhere: bool,
     level: float,
     draws: int,
-    seed: int,
+    random: Generator,
 ) -> bool:
     """Whether shuffling explains the sum of squares `between` with a chance of at most `level`.
 
@@ -54,14 +55,13 @@ def is_significant(
     if bound * starts <= level:
         return True
 
-    np.random.seed(seed)
     rates = _rates(tilts, edges, tops)
     ring = np.empty(4 * longest + 1)
     order, taken = np.arange(size), np.zeros(size, dtype=np.int64)
     total = squares = 0.0
     hits = 0
     for draw in range(1, draws + 1):
-        tilt, point = 0, np.random.random()
+        tilt, point = 0, random.random()
         while tilt < len(tilts) - 1 and point > tilts[tilt, _SHARE]:
             point -= tilts[tilt, _SHARE]
             tilt += 1
@@ -69,7 +69,7 @@ def is_significant(
         # A Poisson process over the probes, at rates that give each its odds of being hit.
         k = group = 0
         arc = upper = lower = 0.0
-        point = np.random.exponential()
+        point = random.standard_exponential()
         while point < rates[tilt, -1] and k <= longest:
             while point >= rates[tilt, group + 1]:
                 group += 1
@@ -77,7 +77,7 @@ def is_significant(
             each = (rates[tilt, group + 1] - rates[tilt, group]) / count
             passed = min(count - 1, int((point - rates[tilt, group]) / each))
             probe = edges[group] + passed
-            point = rates[tilt, group] + (passed + 1) * each + np.random.exponential()
+            point = rates[tilt, group] + (passed + 1) * each + random.standard_exponential()
             taken[probe] = draw
             ring[k] = values[probe]
             arc += values[probe]
@@ -93,7 +93,9 @@ def is_significant(
                 density += tilts[t, _SHARE] * math.exp(exponent)
             weight = starts / density
             if anywhere:
-                weight /= _arcs_around(ring, k, values, order, taken, draw, limits, shortest)
+                weight /= _arcs_around(
+                    ring, k, values, order, taken, draw, limits, shortest, random
+                )
             total += weight
             squares += weight * weight
             hits += 1
@@ -244,6 +246,7 @@ def _arcs_around(
     draw: int,
     limits: Floats,
     shortest: int,
+    random: Generator,
 ) -> int:
     """Shuffle the k probes in `ring`, surround them, and count the arcs that reach their limit.
 
@@ -253,12 +256,12 @@ def _arcs_around(
     longest = limits.size - 1
     length = min(values.size, k + 2 * longest)
     for i in range(1, k):
-        other = int(np.random.random() * (i + 1))
+        other = int(random.random() * (i + 1))
         ring[i], ring[other] = ring[other], ring[i]
     for i in range(order.size):
         if k == length:
             break
-        other = i + int(np.random.random() * (order.size - i))
+        other = i + int(random.random() * (order.size - i))
         probe = order[other]
         order[i], order[other] = probe, order[i]
         if taken[probe] != draw:
