@@ -31,6 +31,12 @@ def test_a_long_disagreement_is_a_region_of_its_own():
     assert found == [(100, 200, "loss", "ab"), (200, 300, "loss", "a")]
 
 
+def test_a_short_gap_that_one_method_bridges_is_shown():
+    apart = [(100, 104, "gain"), (108, 115, "gain")]
+    found = regions(a=apart, b=apart, c=[(100, 115, "gain")])
+    assert [region[3] for region in found] == ["abc", "c", "abc"]
+
+
 def test_a_short_amplification_at_the_end_of_a_gain_is_kept():
     both = [(100, 300, "gain"), (300, 303, "amplification")]
     assert regions(a=both, b=both) == [(100, 300, "gain", "ab"), (300, 303, "amplification", "ab")]

@@ -116,7 +116,8 @@ def _without_fringes(pieces: list[_Piece]) -> Iterator[_Piece]:
 def _fringe(pieces: list[_Piece], index: int, step: int, taken: set[int]) -> Iterator[int]:
     """The short pieces on one side that add no method and no amplification of their own."""
     core = inner = pieces[index]
-    allowance = max(_FRINGE_PROBES, _FRINGE_SHARE * (core.stop - core.first))
+    probes = core.stop - core.first
+    allowance = max(min(_FRINGE_PROBES, probes / 2), _FRINGE_SHARE * probes)
     while 0 <= (index := index + step) < len(pieces) and index not in taken:
         piece = pieces[index]
         allowance -= piece.stop - piece.first

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cghflow.model.chromosomes import NAMES, chromosome_code
+from cghflow.model.chromosomes import NAMES, UNPLACED, chromosome_code
 from cghflow.model.errors import InputError
 from cghflow.reporting.landmarks import Chromosome, genome_axis
 from cghflow.reporting.stored import StoredResult
@@ -20,6 +20,16 @@ class Region(NamedTuple):
     start: int
     end: int
     gene: str | None = None
+
+
+def covered_region(result: StoredResult) -> Region | None:
+    """What the probes span, if they all lie on one chromosome."""
+    chromosome, *others = genome_axis(result.sample.profile, result.genome)
+    if others or chromosome.code == UNPLACED:
+        return None
+    start, end = result.sample.profile.position[[0, -1]].tolist()
+    margin = (end - start) // 50 + 1
+    return Region(chromosome, max(start - margin, 0), min(end + margin, chromosome.length))
 
 
 def find_region(result: StoredResult, query: str) -> Region:

@@ -10,7 +10,7 @@ from cghflow.model.errors import InputError
 from cghflow.reporting.figures.karyogram import karyogram_figure
 from cghflow.reporting.figures.processing import baseline_figure, density_figure, slide_figure
 from cghflow.reporting.figures.profile import profile_figure
-from cghflow.reporting.figures.region import find_region
+from cghflow.reporting.figures.region import covered_region, find_region
 from cghflow.reporting.stored import read_result
 
 _WHOLE_VIEWS = {
@@ -47,7 +47,8 @@ def picture(folder: Path, view: str, region: str | None, file_format: str, dpi: 
         if view in _WHOLE_VIEWS:
             figure = _WHOLE_VIEWS[view](lead)
         else:
-            figure = profile_figure(results, find_region(lead, region.strip()) if region else None)
+            shown = find_region(lead, region.strip()) if region else covered_region(lead)
+            figure = profile_figure(results, shown)
         method = lead.analysis.fit.method if len(results) == 1 else None
         title = " · ".join(filter(None, (lead.name, lead.sample.genome, method)))
         printable = "".join(letter if letter.isprintable() else " " for letter in title)

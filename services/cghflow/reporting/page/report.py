@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from cghflow.model.analysis import Analysis
 from cghflow.model.genome import Genome
 from cghflow.model.sample import Sample
@@ -47,7 +49,9 @@ class ReportPages:
 def _as_text(parameters: dict[str, Any]) -> dict[str, str]:
     """Exact values, without those that are not set."""
     return {
-        name: value if isinstance(value, str) else to_json(value).decode()
+        name: value
+        if isinstance(value, str)
+        else msgspec.json.format(to_json(value), indent=0).decode()
         for name, value in sorted(parameters.items())
         if value not in (None, [], (), {})
     }

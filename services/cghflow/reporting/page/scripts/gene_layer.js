@@ -24,10 +24,12 @@ function labelBox({ context, left, right }, text, style, centre) {
 }
 
 /** Over the whole genome: the leading drivers of the best-ranked calls. */
-function drawDriverLabels(frame, y) {
+function drawDriverLabels(frame, view, y) {
   const { context, px } = frame;
   const place = lanePacker(2);
-  const drivers = genes.filter((gene) => gene.place < 2).sort((a, b) => a.priority - b.priority);
+  const drivers = genes
+    .filter((gene) => gene.place < 2 && overlaps(gene, view))
+    .sort((a, b) => a.priority - b.priority);
   const boxes = [];
   for (const gene of drivers.slice(0, 24)) {
     const centre = px((gene.from + gene.to) / 2);

@@ -15,7 +15,7 @@ function interactivePlot(container, method, options, onBackground) {
 }
 
 function buildGenomeView() {
-  const state = () => ({ view: wholeGenome });
+  const state = () => ({ view: overview });
   const options = { height: 290, margin: "drivers", state, onSelect: chooseSpan };
   interactivePlot(byId("genome-plot"), methods[0], options, (x) =>
     chooseChromosome(chromosomeAt(x)),
@@ -49,7 +49,7 @@ function buildChromosomeView() {
 function buildMethodPlots() {
   const follow = byId("follow");
   const state = () => {
-    const view = follow.checked ? viewer.view : wholeGenome;
+    const view = follow.checked ? viewer.view : overview;
     const limits = methods.flatMap((method) => automaticRange(method, view)).map(Math.abs);
     return { view, chosen: viewer.chosen, limit: viewer.limit || Math.max(...limits) };
   };
@@ -110,6 +110,7 @@ function firstView() {
 }
 
 viewer.view = firstView();
+const overview = chromosomes.length > 1 ? wholeGenome : viewer.view;
 buildGenomeView();
 buildChromosomeView();
 show(viewer.view);

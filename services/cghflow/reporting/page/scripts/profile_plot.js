@@ -29,7 +29,7 @@ function createProfilePlot(container, method, { height, margin, state, onSelect 
     if (!view.chromosome) drawChromosomeNames(frame);
     if (bandRoom) drawBands(frame, view, frame.bottom + X_AXIS, BAND_STRIP);
     if (geneRoom) boxes = drawGenes(frame, view, frame.bottom + X_AXIS + bandRoom + 2, chosen);
-    if (margin === "drivers") boxes = drawDriverLabels(frame, labelRoom);
+    if (margin === "drivers") boxes = drawDriverLabels(frame, view, labelRoom);
     if (margin === "name") {
       const title = `${method.name} · ${counted(method.spans.length, "call")}`;
       writeText(frame.context, title, frame.left, 9, { align: "left", style: "bold", size: 12 });
