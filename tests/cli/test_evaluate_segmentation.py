@@ -12,7 +12,7 @@ from cghflow.model.errors import InputError
 
 def evaluate(*arguments):
     arguments = ["evaluate", "segmentation", *map(str, arguments)]
-    run = CliRunner().invoke(build_app(("evaluate",)), arguments, catch_exceptions=False)
+    run = CliRunner().invoke(build_app("evaluate"), arguments, catch_exceptions=False)
     assert run.exit_code == 0, run.output
     return run.output
 

@@ -7,7 +7,7 @@ from tests.support import cghflow
 
 
 def printed(*arguments):
-    return CliRunner().invoke(build_app(("methods",)), arguments, catch_exceptions=False).output
+    return CliRunner().invoke(build_app("methods"), arguments, catch_exceptions=False).output
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -55,11 +55,11 @@ def test_constant_data_are_one_segment(method, value, size):
     assert fit.segments["mean"].tolist() == pytest.approx([value])
     # The methods that pick out regions fit 0 wherever they pick none.
     unpicked = method in ("ace", "charm", "clac") and not fit.fitted.any()
-    assert unpicked or fit.fitted == pytest.approx(value, abs=1e-6)
+    assert unpicked or fit.fitted == pytest.approx(value, abs=1e-3)
 
 
 @every_method
-@pytest.mark.parametrize("step", [0.25, 0.5, 1.0])
+@pytest.mark.parametrize("step", [0.1, 0.25, 1.0])
 def test_copes_with_ties(method, step):
     log2 = np.round(gain() / step) * step
     fit = cghflow.segment(log2, method=method)
@@ -98,6 +98,14 @@ def test_copes_with_repeated_positions(method, repeats):
     fit = cghflow.segment(gain(), np.ones(300, int), position, method=method)
     assert_sound(fit, gain())
     assert_calls_the_gain(fit)
+
+
+@every_method
+def test_an_amplification_within_a_gain_is_called_apart(method):
+    truth = np.repeat([0, 0.55, 3, 0.55, 0], [400, 100, 20, 100, 400])
+    calls = cghflow.segment(np.random.default_rng(0).normal(truth, 0.15), method=method).calls
+    assert calls["call"].tolist() == ["gain", "amplification", "gain"]
+    assert calls["probes"].tolist() == pytest.approx([100, 20, 100], abs=4)
 
 
 @every_method

@@ -52,14 +52,14 @@ def stacked_fits(
     log2 = profile.log2
     probe = np.arange(1, log2.size + 1)
     drawn = slice(None, None, 1 + log2.size // _MOST_POINTS)
-    dot = 2.5 if log2.size < 3000 else 0.8
+    dot = 3.5 if log2.size < 3000 else 1.2
     for panel, (method, fitted) in zip(panels, fits.items(), strict=True):
         if truth is not None:
             area = {"transform": panel.get_xaxis_transform(), "color": "#fdeec2", "step": "mid"}
             panel.fill_between(probe, 0, 1, where=truth != 0, **area)
         for bound in profile.bounds()[1:-1]:
             panel.axvline(bound + 0.5, color="0.85", linewidth=0.6)
-        panel.plot(probe[drawn], log2[drawn], ".", color="0.65", markersize=dot, markeredgewidth=0)
+        panel.plot(probe[drawn], log2[drawn], ".", color="0.6", markersize=dot, markeredgewidth=0)
         panel.axhline(0, color="0.4", linewidth=0.5)
         panel.plot(probe, fitted, color="#b2182b", linewidth=1.1, drawstyle="steps-mid")
         panel.set_ylabel(method, rotation=0, ha="right", va="center")

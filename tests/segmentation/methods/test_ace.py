@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -33,9 +35,10 @@ def test_levels_call_their_stated_share_of_fresh_noise():
 def test_the_reported_fdr_is_the_true_one_at_any_noise(sd):
     truth = np.tile(np.repeat([0, 3 * sd, 0, -3 * sd], [475, 25, 475, 25]), 300)
     estimate = fit("ace", one_chromosome(np.random.default_rng(1).normal(truth, sd)), fdr=0.05)
+    bounds = np.flatnonzero(np.diff(estimate.fitted, prepend=1, append=1))
     false = sum(
         stop - start
-        for start, stop in zip(estimate.bounds, estimate.bounds[1:], strict=False)
+        for start, stop in pairwise(bounds)
         if estimate.fitted[start] and not truth[start:stop].any()
     )
     assert estimate.statistics["sigma"] == pytest.approx(sd, rel=0.02)

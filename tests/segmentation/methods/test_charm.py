@@ -52,3 +52,10 @@ def test_a_missed_change_is_not_averaged_with_its_surroundings():
     estimate = fit("charm", one_chromosome(log2))
     assert not estimate.fitted.any()
     assert estimate.bounds.tolist() == [0, 50, 58, 100]
+
+
+def test_a_whole_chromosome_is_judged_by_the_sign_test():
+    table = reference("coriell_05296")
+    on_x = table["chromosome"] == 23
+    fitted = fit("charm", profile_of(table)).fitted
+    np.testing.assert_allclose(fitted[on_x], table["charm"][on_x], atol=1e-5)

@@ -25,18 +25,14 @@ def test_matches_the_original_given_its_control():
         )
 
 
-def test_controls_with_the_arrays_waves_keep_them_from_being_called():
-    random = np.random.default_rng(0)
-    waves = 0.1 * np.sin(np.arange(5000) / 15)
-    test, *normals = random.normal(waves, 0.2, (4, 5000))
-    test[2000:2200] += 0.8
-    profile = one_chromosome(test)
-    simulated, real = fit("clac", profile), fit("clac", profile, with_controls(*normals))
-    assert (simulated.statistics["controls"], real.statistics["controls"]) == (0, 3)
-    assert real.fitted[2010:2190].all()
-    elsewhere = np.r_[:1900, 2300:5000]
-    assert simulated.fitted[elsewhere].any()
-    assert not real.fitted[elsewhere].any()
+def test_the_fdr_shows_when_normal_arrays_have_the_same_change():
+    test, *normals = np.random.default_rng(0).normal(0, 0.2, (4, 5000))
+    artefact = 1.2 * (np.arange(5000) // 200 == 10)
+    profile = one_chromosome(test + artefact)
+    clean = fit("clac", profile, with_controls(*normals)).statistics
+    shared = fit("clac", profile, with_controls(*(normals + artefact))).statistics
+    assert clean["controls"] == 3
+    assert clean["fdr"] < 0.05 < 0.5 < shared["fdr"]
 
 
 def test_a_control_of_the_other_sex_or_with_gaps_does_no_harm():

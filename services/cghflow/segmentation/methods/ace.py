@@ -43,7 +43,7 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     start, stop = runs.start[chosen], runs.stop[chosen]
     sums = np.concatenate(([0], log2.cumsum()))
     return regions_estimate(
-        chromosomes,
+        profile,
         start,
         stop,
         (sums[stop] - sums[start]) / (stop - start),

@@ -12,7 +12,7 @@ from cghflow.numerics.jit import kernel
 from cghflow.numerics.threads import over_chromosomes
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
 from cghflow.segmentation.methods.charm_edges import find_windows
-from cghflow.segmentation.methods.regions import cut_at_missed_steps, regions_estimate
+from cghflow.segmentation.methods.regions import regions_estimate
 
 
 class Parameters(MethodParameters, frozen=True):
@@ -41,7 +41,8 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
         passed = np.flatnonzero(
             _corrected(sign_test(log2, edges), widths.size) <= parameters.sign_p
         )
-        if passed.size:
+        # No shuffle changes a whole chromosome's mean, so there the sign test decides alone.
+        if passed.size and widths.size > 1:
             random = np.random.default_rng([context.seed, int(profile.chromosome[span.start])])
             p_values = mean_test(log2, widths[passed], means[passed], parameters, random)
             passed = passed[_corrected(p_values, widths.size) <= parameters.mean_p]
@@ -51,7 +52,7 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     start, stop, level = map(
         np.concatenate, zip(*over_chromosomes(significant, chromosomes), strict=True)
     )
-    return cut_at_missed_steps(profile, regions_estimate(chromosomes, start, stop, level))
+    return regions_estimate(profile, start, stop, level)
 
 
 def _corrected(p_values: Floats, windows: int) -> Floats:
@@ -77,8 +78,6 @@ def mean_test(
 ) -> Floats:
     """Each mean against a Gaussian fitted to the most extreme such mean of each shuffle."""
     centre, spread = log2.mean(), log2.std()
-    if spread == 0:
-        return np.ones(widths.size)
     scanned = np.unique(widths)
     if scanned.size > parameters.max_widths:
         # Every width would make the test quadratic; the extremes change smoothly with it.
@@ -99,7 +98,7 @@ def mean_test(
 
     observed = np.where(means >= 0, 1, -1) * (means - centre) * np.sqrt(widths)
     excess = observed - at_widths(extremes.mean(axis=0))
-    # A window that is the whole chromosome has the same mean in every shuffle.
+    # With ties, every shuffle can have the same extreme.
     scatter = np.maximum(at_widths(extremes.std(axis=0, ddof=1)), 1e-6 * spread)
     return ndtr(-excess / scatter)
 

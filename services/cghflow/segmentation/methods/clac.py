@@ -22,7 +22,7 @@ from cghflow.segmentation.methods.clac_tree import (
     select_nodes,
     short_piece_noise,
 )
-from cghflow.segmentation.methods.regions import cut_at_missed_steps, regions_estimate
+from cghflow.segmentation.methods.regions import regions_estimate
 
 STRICTNESS = np.array([27, 29, 31, 33, 35, 37, 39, 41, 43, 47, 50, 55, 60, 65, 70]) / 100
 _ENVELOPE_SIZES = np.arange(3, 10) / 10
@@ -91,8 +91,8 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     # Of equally good strictnesses the first calls the most.
     level = np.abs(miss).argmin()
     chosen = np.flatnonzero(called_at & (1 << level))
-    estimate = regions_estimate(
-        chromosomes,
+    return regions_estimate(
+        profile,
         nodes.start[chosen],
         nodes.stop[chosen],
         nodes.mean[chosen],
@@ -100,7 +100,6 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
         strictness=float(STRICTNESS[level]),
         controls=float(len(given)),
     )
-    return cut_at_missed_steps(profile, estimate)
 
 
 def _arms(profile: Profile, centromeres: dict[int, int]) -> Integers:

@@ -26,11 +26,10 @@ class Nodes(NamedTuple):
 def grow_trees(smooth: Floats, arms: Integers, spread: float, offset: float = 0.0) -> Nodes:
     """The nodes that can matter: the strong ones, and those of relative size above 0.24."""
     largest = max(int(np.diff(arms).max()), 2)
-    start, stop, height, mean, strong = (
-        column.copy()  # frees the rest of the kernel's buffers
-        for column in _close_gaps(smooth, arms, largest**0.24, offset, min(1.0, 3 * spread))
-    )
-    return Nodes(start, stop, height, mean, strong, np.log(stop - start) / np.log(largest))
+    buffers = _close_gaps(smooth, arms, largest**0.24, offset, min(1.0, 3 * spread))
+    size = np.log(buffers[1] - buffers[0]) / np.log(largest)
+    # Copies free the unused rest of the buffers.
+    return Nodes._make([*(column.copy() for column in buffers), size])
 
 
 @kernel
@@ -39,6 +38,8 @@ def _gap(smooth: Floats, probe: int, last: int) -> float:
     if probe == last - 1:
         return 1.0
     left, right = smooth[probe], smooth[probe + 1]
+    if (left == 0) != (right == 0):
+        return 1.0  # a noiseless baseline never changes sign, and would join the changes beside it
     return abs(left - right) / (abs(left) + abs(right) + abs(left + right) + 0.001)
 
 
