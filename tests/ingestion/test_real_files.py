@@ -70,8 +70,8 @@ READ = {
     "agilent-44b-cghmcr/sample2.agi.gz": Read(1, "sample2", 5000, 4909, "linear", "LogRatio"),
     AGILENT_44K: Read(1, "test_agilent", 4460, 4232, "linear", "LogRatio", "hg18"),
     "agilent-44k-matrix/Data_Matrix.txt.gz":
-        Read(5, "Array.1", 42888, 42872, "log2", "Array.1", None, {"probe_map": HG18_MAP},
-             "--probe-map"),
+        Read(5, "Array.1", 42888, 42872, "log2", "Array.1", None,
+             {"probe_map": HG18_MAP}, "--probe-map"),
     "bladder-ecp/ACGH.tsv.gz": Read(43, "3", 2215, 2215, "log2", "3"),
     "breast-244k-fcros/cghData.tsv.gz":
         Read(10, "GSM447252", 33614, 33614, "log2", "GSM447252", None,
@@ -90,7 +90,8 @@ READ = {
     **coriell("gm03563", 2116), **coriell("gm03576", 2101), **coriell("gm05296", 2112),
     **coriell("gm07408", 2023), **coriell("gm13031", 2139), **coriell("gm13330", 2077),
     "gbm-32k-smap/GBM.tsv.gz":
-        Read(1, "G24460", 26856, 26856, "ratio", "G24460", None, {"scale": "ratio"}, "--scale ratio"),
+        Read(1, "G24460", 26856, 26856, "ratio", "G24460", None,
+             {"scale": "ratio"}, "--scale ratio"),
     "gbm-lai2005/Lai2005fig3.tsv.gz": Read(1, "GBM31", 797, 797, "log2", "GBM31"),
     "gbm-lai2005/Lai2005fig4.tsv.gz": Read(1, "GBM29", 193, 193, "log2", "GBM29"),
     "genepix-snapcgh/10Mbslide28.gpr":
@@ -101,8 +102,8 @@ READ = {
              "--probe-map"),
     "igv/1klines.cn": Read(1, "1klines", 1000, 981, "log2", "Value"),
     "igv/HindForGISTIC.hg16.cn.gz":
-        Read(4, "MCF7_Hind", 56960, 56960, "copy-number", "MCF7_Hind", None, {"scale": "copy-number"},
-             "--scale copy-number"),
+        Read(4, "MCF7_Hind", 56960, 56960, "copy-number", "MCF7_Hind", None,
+             {"scale": "copy-number"}, "--scale copy-number"),
     **report(1664, 11776), **report(1675, 11774), **report(1686, 11779),
     "illumina-penncnv/offspring.txt.gz":
         Read(1, "99HI0700A", 93129, 93124, "log2", "99HI0700A.Log R Ratio"),

@@ -59,6 +59,7 @@ FORMS = {
     "thousands": cells(int | float, grouped(",", "."), separator=","),
     "German thousands": cells(int | float, grouped(".", ","), separator=";"),
     "French thousands": cells(int | float, grouped("\u00a0", ","), separator=";"),
+    "minus signs": cells(float, lambda value: str(value).replace("-", "\u2212")),
     "byte-order mark": lambda rows: as_text(rows).encode("utf-8-sig"),
     "UTF-16": lambda rows: as_text(rows, line_end="\r\n").encode("utf-16"),
     "Windows title": lambda rows: as_text([["Mesures de Müller, µg"], [], *rows]).encode("cp1252"),
@@ -111,7 +112,8 @@ def test_words_for_missing_are_dropped_and_counted(tmp_path, word):
     [
         *((name, "utf-8") for name in ("../x", "=1+1", "試料 1", "عينة", "007", "3", "a,b", "1.5")),
         *((name, "cp1252") for name in ("Müller", "Échantillon 1", "Søren", "Straße", "5 µg")),
-        ("Образец", "cp1251"),
+        ("Образец", "utf-8"),
+        ("é", "utf-8"),
         ("样本", "utf-16"),
     ],
 )

@@ -212,10 +212,13 @@ def _split_loci(cells: Strings) -> tuple[Strings, Floats]:
     padded = pc.binary_join_element_wise(cells, as_scalar(""), as_scalar(":"))
     halves = pc.split_pattern(padded, ":", max_splits=2)
     starts = pc.list_element(pc.split_pattern(pc.list_element(halves, second), "-"), first)
-    if not pc.all(pc.ascii_is_decimal(starts)).as_py():
+    numbers = np.full(len(cells), np.nan)
+    digits = pc.ascii_is_decimal(starts)
+    if matches(starts.filter(pc.invert(digits)), r"\d,").any():
         starts = pc.replace_substring(starts, ",", "")
-        starts = pc.if_else(pc.ascii_is_decimal(starts), starts, as_scalar("nan"))
-    return pc.list_element(halves, first), as_numpy(pc.cast(starts, pa.float64()))
+        digits = pc.ascii_is_decimal(starts)
+    numbers[as_numpy(digits)] = as_numpy(pc.cast(starts.filter(digits), pa.float64()))
+    return pc.list_element(halves, first), numbers
 
 
 def _gc_of(sequences: Strings) -> Floats:

@@ -224,8 +224,9 @@ def _within(genome: Genome, placement: Placement, name: str) -> Positions:
         return located
     lengths = np.array([genome.lengths.get(code, 0) for code in range(len(NAMES))])
     length = lengths[located.chromosome]
-    # A telomeric clone's position in kb may have been rounded up.
-    beyond = located.position - length >= positions.BASES[located.unit]
+    # Clone maps put a telomeric clone at the next whole kb or Mb.
+    rounding = np.where(located.position % 1_000_000, positions.BASES[located.unit], 1_000_000)
+    beyond = (located.position - length >= rounding) | (length == 0)
     for flags in placement.excluded.values():
         beyond &= ~flags
     if beyond.any():

@@ -278,8 +278,16 @@ class Columns:
     def flags(self, *columns: int | None) -> Flags:
         """Where any of these columns is true or not 0. None stands for an absent column."""
         raised = np.zeros(self.size, dtype=np.bool_)
-        clear = as_strings(["0", "", "0.0", "0,0", "false", "False", "FALSE", "NA"])
         for column in columns:
             if column is not None:
-                raised |= ~as_numpy(pc.is_in(self.text(column), clear))
+                raised |= _are_raised(self._cells[column].combine_chunks())
         return raised
+
+
+def _are_raised(cells: Strings) -> Flags:
+    _, offsets, characters = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    if (np.diff(ends) == 1).all():  # a character each, as scanners write them
+        return np.frombuffer(characters, np.uint8, len(cells), ends[0]) > ord("0")
+    clear = as_strings(["0", "", "0.0", "0,0", "false", "na"])
+    return ~as_numpy(pc.is_in(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), clear))

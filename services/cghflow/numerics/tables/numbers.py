@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ _SPACES = "[ \u00a0\u202f\u2009'\u2019]"
 _GROUPED_BY_SPACES = rf"^[-+]?\d{{1,3}}({_SPACES}\d{{3}})+([.,]\d*)?$"
 _LARGEST = 1e18
 """Beyond it lie infinity and the codes that programs write for it."""
+_VOTES = 60
 _MINUS = "[\u2212\u2013]"
 # `1.234` and `1,234` fit both.
 _WRITTEN_WITH = {
@@ -51,7 +53,8 @@ def is_number(cell: str) -> bool:
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that most of the cells which can be read in only one way use."""
-    votes = [marks[0] for cell in cells if len(marks := _marks(cell)) == 1]
+    telling = (marks[0] for cell in cells if len(marks := _marks(cell)) == 1)
+    votes = list(islice(telling, _VOTES))
     return max(".,", key=votes.count) if votes else None
 
 

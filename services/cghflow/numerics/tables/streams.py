@@ -14,7 +14,7 @@ from functools import reduce
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-import charset_normalizer
+import chardet
 
 from cghflow.model.errors import InputError
 from cghflow.numerics.tables import limits
@@ -38,7 +38,7 @@ _DAMAGE = (
     NotImplementedError,
     UnicodeError,
 )
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _OPENING = 1 << 18
 
 
@@ -135,17 +135,13 @@ def text_encoding(stream: IO[bytes], name: str) -> str:
     opening = stream.read(_OPENING)
     if opening[257:262] == b"ustar":
         raise InputError(f"{name} is a tar archive. Unpack it and give the files.")
-    while len(opening) > _OPENING // 2 and opening[-1] > 127:  # end on a whole character
-        opening = opening[:-2]
-    match = charset_normalizer.from_bytes(
-        opening, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in str(match):
+    encoding = chardet.detect(opening, max_bytes=_OPENING, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError(
             f"{name} is neither a text table nor a workbook. Scan images and binary files such "
             "as CEL or IDAT must first be exported as text by the vendor's software."
         )
-    return match.encoding
+    return encoding
 
 
 def read_sheet(stream: IO[bytes], name: str, wanted: str | None) -> Sheet:
