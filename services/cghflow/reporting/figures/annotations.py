@@ -42,6 +42,7 @@ def _drivers(result: StoredResult) -> list[tuple[int, Locus, str]]:
         found += [
             (place, call.chromosome, on_chromosome[symbol], CALL_COLOURS[call.call])
             for place, symbol in enumerate(symbols)
+            if symbol in on_chromosome  # not if genes.tsv had to escape it
         ]
     return [driver[1:] for driver in sorted(found, key=lambda driver: driver[0])]
 
