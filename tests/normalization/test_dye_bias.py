@@ -94,7 +94,7 @@ def test_the_moving_median_is_chosen_for_a_narrow_and_straight_array_only():
         factor = (spots.test * spots.reference / 1e6) ** -0.2
         return with_spots(raw, test=spots.test * factor, reference=spots.reference * factor)
 
-    straight = simulated(dye_bias=0.0, altered=0.1).raw()
+    straight = simulated(dye_bias=0.0, altered=0.5).raw()
     assert used(narrowed(straight))
     assert not used(straight)
     assert not used(narrowed(simulated(condition="s-shaped", dye_bias=0.9).raw()))

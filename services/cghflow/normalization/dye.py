@@ -93,10 +93,11 @@ def _fall_back(median: DyeFit, code: str, cause: str) -> DyeFit:
 
 def _narrow_and_straight(mean: Floats, ratio: Floats, noise: float) -> bool:
     """A moving median sharpens a ridge, but shortens it and mixes probes of unequal bias."""
-    low, lower, upper, high = quantiles(mean, 0.05, 0.2, 0.8, 0.95)
-    parts = (mean <= lower, (mean >= lower) & (mean <= upper), mean >= upper)
-    bend = np.ptp([np.median(ratio[part]) for part in parts])
-    return bool(high - low < _NARROW_RANGE and bend < noise)
+    span = float(np.ptp(quantiles(mean, 0.05, 0.95)))
+    # Neighbours share their copy number, so their differences show the bias alone.
+    brighter, higher = np.diff(mean), np.clip(np.diff(ratio), -4 * noise, 4 * noise)
+    slope = np.sum(brighter * higher) / (np.sum(brighter * brighter) + 1e-9)
+    return bool(span < _NARROW_RANGE and abs(slope) * span < 1.25 * noise)
 
 
 def _find_ridge(mean: Floats, ratio: Floats, layout: Layout, noise: float, smooth: bool) -> Ridge:

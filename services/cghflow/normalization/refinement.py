@@ -32,7 +32,7 @@ _STIFFNESS, _TENSION = 150.0, 20.0
 _PRIOR_FREEDOM = 10.0
 _SHARES = np.linspace(0, 1, 5)
 _SHARE_PRIOR = np.array([0.01, 0.001, 0.005, 0.001, 1.0])
-_USUAL_SLOPE = 0.2
+_USUAL_SLOPE = 0.22
 """Of a strong dye bias, in log ratio per log2 of brightness."""
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-import pyarrow as pa
 
 from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.centralization.stage import centralize
@@ -23,6 +22,7 @@ from cghflow.model.genome import Genome
 from cghflow.model.raw import RawSample, Source, Spots, Unreadable
 from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.normalization.stage import normalize
+from cghflow.numerics.tables.cells import as_arrow
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class SimulatedArray:
         row, column = np.divmod(design.spot[keep].astype(np.int32), design.columns)
         spots = Spots(
             source=Source(files=(), format="simulated", rows=keep.size),
-            probe=design.probe.filter(pa.array(keep)),
+            probe=design.probe.filter(as_arrow(keep)),
             chromosome=design.chromosome[keep],
             position=design.position[keep],
             test=self.test[keep],
@@ -73,7 +73,9 @@ def simulate_array(
     design = make_design(
         parameters.genome, parameters.probes, parameters.spacing == "uneven", parameters.design_seed
     )
-    genetics, rng = np.random.default_rng([parameters.seed, number, 1]).spawn(2)
+    # Normal arrays must not repeat the noise of the tumours that they are a panel for.
+    kind = 3 if parameters.model == "flat" else 1
+    genetics, rng = np.random.default_rng([parameters.seed, number, kind]).spawn(2)
     karyotype = karyotype or _draw_karyotype(parameters, design.genome, genetics)
     stretch = stretch_of(karyotype, design.chromosome, design.position)
     truth = true_log2(karyotype, parameters.purity)[stretch]

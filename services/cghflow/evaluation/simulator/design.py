@@ -11,6 +11,7 @@ from cghflow.model.arrays import Codes, Floats, Integers, Strings
 from cghflow.model.builds import load_genome
 from cghflow.model.genome import Genome
 from cghflow.numerics.density import gaussian_blur
+from cghflow.numerics.tables.cells import as_arrow, as_scalar
 
 PROBE_LENGTH = 60
 _TILE = 100_000
@@ -70,11 +71,12 @@ def make_design(build: str, probes: int, uneven: bool, seed: int) -> Design:
 
 
 def padded(numbers: Integers, width: int) -> Strings:
-    return pc.ascii_lpad(pa.array(numbers).cast(pa.string()), width, "0")
+    return pc.ascii_lpad(as_arrow(numbers).cast(pa.string()), width, "0")
 
 
 def join(*parts: Strings | str) -> Strings:
-    return pc.binary_join_element_wise(*parts, "")
+    texts = (as_scalar(part) if isinstance(part, str) else part for part in (*parts, ""))
+    return pc.binary_join_element_wise(*texts)
 
 
 def _tiles(genome: Genome) -> tuple[Codes, Integers]:

@@ -13,6 +13,7 @@ from cghflow.evaluation.simulator.intensities import NOISE, SATURATION, Noise
 from cghflow.evaluation.simulator.tables import chromosome_names, write_rows
 from cghflow.model.arrays import Integers
 from cghflow.numerics.spread import derivative_spread
+from cghflow.numerics.tables.cells import as_arrow, as_scalar
 
 _CHUNK = 100_000
 _DESIGN_NUMBER = "099999"
@@ -67,7 +68,7 @@ def write_feature_extraction(array: SimulatedArray, stream: IO[bytes]) -> None:
         if first == 0:
             kinds = (_kind(name, values) for name, values in columns.items())
             stream.write(_line("TYPE", *kinds) + _line("FEATURES", *columns))
-        write_rows(stream, {"tag": pa.repeat("DATA", len(columns["Row"])), **columns})
+        write_rows(stream, {"tag": pa.repeat(as_scalar("DATA"), len(columns["Row"])), **columns})
 
 
 def _features(
@@ -102,8 +103,8 @@ def _features(
         padded(start + PROBE_LENGTH - 1, 1),
     )
     name, place = (
-        pc.if_else(control, "NegativeControl", text)
-        for text in (design.probe.take(np.maximum(probes, 0)), place)
+        pc.if_else(as_arrow(control), as_scalar("NegativeControl"), text)
+        for text in (design.probe.take(as_arrow(np.maximum(probes, 0))), place)
     )
     clear = np.zeros(size, dtype=np.int8)
 

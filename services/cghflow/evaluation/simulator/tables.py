@@ -4,6 +4,7 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from cghflow.evaluation.simulator.arrays import SimulatedArray
@@ -11,15 +12,17 @@ from cghflow.evaluation.simulator.design import Design
 from cghflow.evaluation.simulator.karyotype import stretch_of, true_log2
 from cghflow.model.arrays import Codes, Strings
 from cghflow.model.chromosomes import NAMES
+from cghflow.numerics.tables.cells import as_arrow, as_strings
 
 
 def chromosome_names(codes: Codes) -> Strings:
-    return pa.array(NAMES).take(codes)
+    return as_strings(NAMES).take(as_arrow(codes))
 
 
 def write_rows(stream: IO[bytes], columns: dict[str, Any]) -> None:
     options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-    csv.write_csv(pa.table(columns), stream, options)
+    arrays = [as_arrow(own) if isinstance(own, np.ndarray) else own for own in columns.values()]
+    csv.write_csv(pa.Table.from_arrays(arrays, list(columns)), stream, options)
 
 
 def _write_table(stream: IO[bytes], columns: dict[str, Any]) -> None:
@@ -49,7 +52,8 @@ def write_ratios(array: SimulatedArray, stream: IO[bytes]) -> None:
     grid = np.linspace(-10, 25, 701)
     test = np.interp(np.log2(np.where(usable, array.test, 1)), array.response(grid), grid)
     log2 = test - np.log2(np.where(usable, array.reference, 1))
-    column = pa.array((log2 - np.median(log2[usable])).round(4), mask=~usable)
+    values = as_arrow((log2 - np.median(log2[usable])).round(4))
+    column = pc.if_else(as_arrow(usable), values, pa.nulls(usable.size, values.type))
     _write_table(stream, _places(array.design) | {array.name: column})
 
 
