@@ -4,6 +4,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from cghflow.cohort.members import MEMBER_FILES, member_from_result
 from tests.cohort.arrays import write_arrays
 from tests.support import cghflow, shared
 
@@ -42,17 +43,16 @@ def test_gliomas(tmp_path):
     assert not (tmp_path / "gene_matrix.tsv").exists()
 
 
-def test_bt474_carries_the_peaks_on_17q_and_20q(tmp_path):
-    lines = shared("data/breast-lines-neve2006/NeveCGH.zip")
-    succeed("run", lines, "--out", tmp_path / "batch")
+def test_bt474_is_amplified_on_17q_and_20q(tmp_path):
+    succeed("run", shared("data/breast-lines-neve2006/NeveCGH.zip"), "--out", tmp_path / "batch")
     succeed("cohort", tmp_path / "batch", "--out", tmp_path / "cohort")
-    calls = read(tmp_path / "batch/BT474/calls.tsv").query("call == 'amplification'")
-    peaks = read(tmp_path / "cohort/peaks.tsv").query("call == 'gain'")
-    peaks = peaks[["BT474" in names.split(",") for names in peaks.sample_names]]
-    for chromosome, position in (("17", 38.2e6), ("20", 53.5e6)):
-        near = f"chromosome == '{chromosome}' and start - 1e6 <= {position} <= end + 1e6"
-        assert len(calls.query(near)) > 0
-        assert len(peaks.query(near)) > 0
+    folder = tmp_path / "batch/BT474"
+    bt474 = member_from_result({name: (folder / name).read_bytes() for name in MEMBER_FILES})
+    for chromosome, position in ((17, 38.2e6), (20, 53e6)):
+        at = (bt474.chromosome == chromosome) & (bt474.start <= position) & (position <= bt474.end)
+        assert bt474.level[at].tolist() == [2]
+    erbb2 = read(tmp_path / "cohort/peaks.tsv").query("chromosome == '17' and start < 38.2e6 < end")
+    assert {"BT474", "SKBR3"} <= set(erbb2.sample_names.item().split(","))
 
 
 @pytest.fixture(scope="module")

@@ -85,6 +85,22 @@ def test_planted_peaks_are_found_within_their_bounds():
         assert carriers - 3 <= peak.samples.size <= carriers + 3
 
 
+def test_a_true_peak_brings_no_false_ones_in_a_crowded_cohort():
+    planted = [(code, 30 * MB, 2.0, 100) for code in (8, 12, 17, 20)]
+    peaks = peaks_of(random_cohort(np.random.default_rng(3), 400, 150, planted=planted))
+    assert sorted(peak.chromosome for peak in peaks) == [8, 12, 17, 20]
+
+
+def test_a_telomere_needs_more_carriers_and_hides_no_other_peak():
+    def cohort(carriers):
+        events = [[(1, 0, (3 + k % 5) * MB, -1)] for k in range(carriers)]
+        events += [[(1, 50 * MB, 51 * MB, -1)]] * 4
+        return [member(f"s{k}", own) for k, own in enumerate(events)]
+
+    assert [peak.start // MB for peak in peaks_of(cohort(5))] == [49]
+    assert sorted(peak.start // MB for peak in peaks_of(cohort(15))) == [0, 49]
+
+
 def test_three_samples_can_share_a_peak():
     members = [member(name, [(7, 54 * MB, 56 * MB, 2)]) for name in "abc"]
     assert [(peak.chromosome, peak.samples.size) for peak in peaks_of(members)] == [(7, 3)]

@@ -23,6 +23,8 @@ _STEP = 0.05
 _CAP = 1.5
 # A peak ends where its score is this many standard errors below the summit's.
 _BOUND_Z = 2.0
+# A search stops at a peak that chance gives this often, however lax the q-value asked for.
+_CHANCE = 0.25
 
 
 class Peak(Struct, frozen=True, kw_only=True):
@@ -58,7 +60,7 @@ def find_peaks(
     found = [
         (peak, expected * len(searches))
         for code, call, heights in searches
-        for peak, expected in _peel(code, call, tiles[code], heights)
+        for peak, expected in _peel(code, call, tiles[code], heights, min(max_q_value, _CHANCE))
         if code not in mask or not mask[code].cover_most(*np.array([[peak.start - 1], [peak.end]]))
     ]
     q = q_values(np.array([expected for _, expected in found])).tolist()
@@ -73,17 +75,17 @@ def _heights(amplitude: Floats) -> Integers:
 
 
 def _peel(
-    code: int, call: Direction, tiles: Tiles, heights: Integers
+    code: int, call: Direction, tiles: Tiles, heights: Integers, limit: float
 ) -> Iterator[tuple[Peak, float]]:
     """Take the highest peak and the events under it away until chance explains what is left.
 
-    Yields each with the number of such peaks that chance gives on this chromosome.
+    Yields each with the number of such peaks that chance gives on this chromosome, below `limit`.
     """
     spans = {int(tiles.sample[span.start]): span for span in tiles.spans()}
     assessed = np.array(list(spans))
     original, heights = heights, heights.copy()
     taken: list[tuple[int, int]] = []
-    expected = 0.0
+    floor = 0.0  # a peak is no surer than a higher one
     while (active := np.flatnonzero(heights)).size:
         sample, start, stop, height = (
             column[active] for column in (tiles.sample, tiles.start, tiles.stop, heights)
@@ -91,12 +93,21 @@ def _peel(
         edges = np.unique(np.concatenate((start, stop)))
         score = pile_up(edges, start, stop, height)
         top = int(np.argmax(score))
-        profiles = (_shiftable(tiles, spans[s], heights) for s in np.unique(sample).tolist())
-        expected = max(expected, chance_peaks(profiles, int(score[top])))
-        if expected >= 0.5:
+        covering = (start <= edges[top]) & (stop > edges[top])
+        shares, terminal = _shares(tiles, heights, taken)
+        # Events that run out at a telomere gather there whatever the genes, so a peak made of
+        # them is tested as if each had only the two ends to choose from.
+        telomeric = 2 * height[covering & (terminal[active] > 0)].sum() > score[top]
+        if telomeric:
+            shares = np.maximum(shares, terminal / 2)
+        shares /= np.bincount(tiles.sample, shares)[tiles.sample].clip(1)
+        profiles = (_ring(heights[spans[s]], shares[spans[s]]) for s in np.unique(sample).tolist())
+        expected = max(floor, chance_peaks(profiles, int(score[top])))
+        if not telomeric:
+            floor = expected
+        if floor >= limit:
             return
         at_summit = np.zeros(assessed[-1] + 1, dtype=np.int64)
-        covering = (start <= edges[top]) & (stop > edges[top])
         at_summit[sample[covering]] = height[covering]
         # Sums over samples of (height at the summit - height here) squared.
         variance = (at_summit**2).sum() + pile_up(
@@ -110,7 +121,7 @@ def _peel(
         for carrier in np.unique(tiles.sample[inside & (heights > 0)]).tolist():
             _remove_events(heights[spans[carrier]], inside[spans[carrier]])
         # What is left on the flank of a stronger peak is no peak of its own.
-        if not any(first <= end and begin <= last for begin, end in taken):
+        if expected < limit and not any(first <= end and begin <= last for begin, end in taken):
             peak = Peak(
                 chromosome=code,
                 start=first + 1,
@@ -126,22 +137,31 @@ def _peel(
         taken.append((first, last))
 
 
-def _shiftable(tiles: Tiles, span: slice, heights: Integers) -> tuple[Integers, Floats]:
-    """One sample's heights, and the chance that a shift puts each tile over a given place.
+def _shares(tiles: Tiles, heights: Integers, taken: list[tuple[int, int]]) -> tuple[Floats, Floats]:
+    """The chance that a shift puts each altered tile over a given place.
 
-    The chance errs high. Real events do not wrap round, so they have less room than the
-    chromosome's length, and a short event among dense probes is as likely as its probes make it.
+    It errs high. An event neither wraps round the chromosome nor, if it is still here, touches a
+    peak that was taken, so it has less room than the chromosome's length. And a short event among
+    dense probes is as likely as its probes make it.
+
+    Also returns each tile's share of its event if that reaches an end of the chromosome, else 0.
     """
-    height, probes = heights[span], tiles.probes[span]
-    altered = height > 0
-    shares = np.zeros(height.size)
-    for size in (tiles.stop[span] - tiles.start[span], probes):
-        events = size * altered
-        widest = np.bincount(np.cumsum(~altered), events).max()
-        shares = np.maximum(shares, events / max(size.sum() - widest, 1))
-    shares /= max(shares.sum(), 1)
-    # A neutral tile joins the chromosome's ends and takes the remaining chance.
-    return np.append(height, 0), np.append(shares, max(1 - shares.sum(), 0))
+    sample, altered, length = tiles.sample, heights > 0, tiles.stop - tiles.start
+    opens = np.diff(sample, prepend=-1) != 0
+    event = np.cumsum(~altered | opens)
+    free = 1 - sum(last - first for first, last in taken) / np.bincount(sample, length)[sample]
+    shares = np.zeros(heights.size)
+    for size in (length, tiles.probes):
+        width = np.bincount(event, size * altered)[event]
+        room = free * np.bincount(sample, size)[sample] - (1 + len(taken)) * width
+        shares = np.maximum(shares, altered * size / np.maximum(room, width).clip(1))
+    terminal = altered & np.isin(event, event[altered & (opens | np.roll(opens, -1))])
+    return shares, terminal * length / np.bincount(event, length * altered)[event].clip(1)
+
+
+def _ring(heights: Integers, shares: Floats) -> tuple[Integers, Floats]:
+    """A neutral tile joins the chromosome's ends and takes the remaining chance."""
+    return np.concatenate((heights, [0])), np.concatenate((shares, [max(1 - shares.sum(), 0)]))
 
 
 def _remove_events(heights: Integers, inside: Flags) -> None:
