@@ -129,7 +129,8 @@ def main():
     smoothers(profile)
     # ruptures is quadratic, so it gets a smaller genome.
     cghseg(genome(min(options.probes, 44_000), options.seed, rough=True))
-    charm_shortcut(genome(options.probes, options.seed, rough=True, events=150))
+    # So many events that chromosomes have more widths than are scanned.
+    charm_shortcut(genome(options.probes, options.seed, rough=True, events=1500))
 
 
 if __name__ == "__main__":

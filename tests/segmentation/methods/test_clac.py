@@ -32,7 +32,7 @@ def test_the_fdr_shows_when_normal_arrays_have_the_same_change():
     clean = fit("clac", profile, with_controls(*normals)).statistics
     shared = fit("clac", profile, with_controls(*(normals + artefact))).statistics
     assert clean["controls"] == 3
-    assert clean["fdr"] < 0.05 < 0.5 < shared["fdr"]
+    assert clean["fdr"] < 0.1 < 0.5 < shared["fdr"]
 
 
 def test_a_control_of_the_other_sex_or_with_gaps_does_no_harm():

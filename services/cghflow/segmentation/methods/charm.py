@@ -86,10 +86,7 @@ def mean_test(
     # Whole numbers, since the compiler vectorizes their maxima but not those of floats.
     unit = spread * 2.0**-30
     values = np.rint((log2 - centre) / unit).astype(np.int64)
-    extremes = np.empty((parameters.shuffles, 2, scanned.size))
-    for shuffle in extremes:
-        random.shuffle(values)
-        _extreme_sums(values, scanned, shuffle)
+    extremes = _extreme_sums(values, scanned, parameters.shuffles, random)
     extremes *= unit / np.sqrt(scanned)
 
     def at_widths(by_side: Floats) -> Floats:
@@ -104,16 +101,21 @@ def mean_test(
 
 
 @kernel
-def _extreme_sums(values: Integers, widths: Integers, extremes: Floats) -> None:
-    """Per width: in row 0 the highest sum of a sliding window, in row 1 minus the lowest."""
-    sums = np.empty(values.size + 1, np.int64)
-    sums[0] = total = 0
-    for i in range(values.size):
-        total += values[i]
-        sums[i + 1] = total
-    for k in range(widths.size):
-        ahead = sums[widths[k] :]
-        high = low = ahead[0]
-        for i in range(ahead.size):
-            high, low = max(high, ahead[i] - sums[i]), min(low, ahead[i] - sums[i])
-        extremes[0, k], extremes[1, k] = high, -low
+def _extreme_sums(
+    values: Integers, widths: Integers, shuffles: int, random: np.random.Generator
+) -> Floats:
+    """By shuffle, side and width: the highest sum of a sliding window, and minus the lowest."""
+    size = values.size
+    extremes, sums = np.empty((shuffles, 2, widths.size)), np.zeros(size + 1, np.int64)
+    for shuffle in range(shuffles):
+        for i in range(size):
+            drawn = i + int(random.random() * (size - i))
+            values[i], values[drawn] = values[drawn], values[i]
+            sums[i + 1] = sums[i] + values[i]
+        for k in range(widths.size):
+            ahead = sums[widths[k] :]
+            high = low = ahead[0]
+            for i in range(ahead.size):
+                high, low = max(high, ahead[i] - sums[i]), min(low, ahead[i] - sums[i])
+            extremes[shuffle, 0, k], extremes[shuffle, 1, k] = high, -low
+    return extremes

@@ -40,10 +40,11 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
             lambda span: _held_out_losses(profile.log2[span], quantile), bounds
         )
         penalty = PENALTIES[np.sum(losses, axis=0).argmin()]
-    curves = over_chromosomes(
-        lambda span: _staircase(profile.log2[span], float(penalty), quantile), bounds
+    fitted = np.empty(profile.log2.size)
+    over_chromosomes(
+        lambda span: _staircase(profile.log2[span], float(penalty), quantile, fitted[span]), bounds
     )
-    return Estimate(fitted=np.concatenate(curves), statistics={"penalty": penalty})
+    return Estimate(fitted=fitted, statistics={"penalty": penalty})
 
 
 def _held_out_losses(log2: Floats, quantile: float) -> Floats:
@@ -54,17 +55,17 @@ def _held_out_losses(log2: Floats, quantile: float) -> Floats:
     probe = np.arange(log2.size)
     for fold in (0, 1):
         known, held_out = probe[fold::2], probe[1 - fold :: 2]
-        training = log2[known]
+        training, curve = log2[known], np.empty(known.size)
         for index, penalty in enumerate(PENALTIES):
-            curve = _staircase(training, penalty, quantile)
+            _staircase(training, penalty, quantile, curve)
             error = log2[held_out] - np.interp(held_out, known, curve)
             losses[index] += np.sum(error * (quantile - (error < 0)))
     return losses
 
 
 @kernel
-def _staircase(log2: Floats, penalty: float, quantile: float) -> Floats:
-    """The mean of the lowest and the highest optimal curve, so gains and losses fare alike.
+def _staircase(log2: Floats, penalty: float, quantile: float, curve: Floats) -> None:
+    """Fill in the mean of the lowest and the highest optimal curve: gains and losses fare alike.
 
     The least cost of the probes so far is a convex, piecewise linear function of the last level.
     Each probe adds a knot, and the penalty clips the slope at both ends, which leaves only a few
@@ -106,11 +107,9 @@ def _staircase(log2: Floats, penalty: float, quantile: float) -> Floats:
         bend[tail - 1] -= max(excess, 0.0)
         rise = min(rise, steepest)
 
-    curve = np.empty(size)
     low, high = limits[size - 1, 0], limits[size - 1, 3]
     curve[size - 1] = (low + high) / 2
     for i in range(size - 2, -1, -1):
         low = min(max(low, limits[i, 0]), limits[i, 1])
         high = min(max(high, limits[i, 2]), limits[i, 3])
         curve[i] = (low + high) / 2
-    return curve
