@@ -83,7 +83,7 @@ def normalize(
     if spots.position.size:
         raw = RawSample(name="The array", genome=None, genome_source=None, hybridizations=(spots,))
         sample = NORMALIZATION(raw, parameters=parameters)
-        log2[np.from_dlpack(sample.probe.cast(pa.int64()))] = sample.profile.log2
+        log2[np.asarray(sample.probe.cast(pa.int64()))] = sample.profile.log2
     return log2
 
 

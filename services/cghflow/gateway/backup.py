@@ -88,8 +88,8 @@ def _copy_objects(connection: Connection, source: Store, target: Store) -> set[s
         except FileNotFoundError:
             broken.add(run_id)
 
-    for row in connection.execute(inputs):
-        copy(row.id, Keys(row.project).file(row.sha256))
+    for run_id, project, sha256 in connection.execute(inputs):
+        copy(run_id, Keys(project).file(sha256))
     for row in connection.execute(results):
         for file in row.files or ():
             copy(row.id, Keys(row.project).result(row.id, row.number, file["path"]))

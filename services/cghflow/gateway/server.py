@@ -73,7 +73,7 @@ class GatewayServer:
         for destination in backend.destinations:
             courier = webhooks.Courier(backend, destination)
             backend.repeat("webhooks", courier.deliver_next, SAMPLES_ENDED, _POLL_SECONDS)
-        lifecycle.stop_on_signals(backend.stopping)
+        lifecycle.on_stop_signal(backend.stopping.set)
         self._http_thread.start()
         self.rpc.start()
         self.rpc.set_serving(True)

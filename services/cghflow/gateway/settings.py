@@ -60,12 +60,12 @@ class GatewaySettings(WatchSettings, NetworkSettings, StorageSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EmbeddedSettings(GatewaySettings, WorkerSettings):
+class EmbeddedSettings(WorkerSettings, GatewaySettings):
     workers: Annotated[Count | None, Meta(description="Jobs at once. Default: one a core.")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class KafkaGatewaySettings(GatewaySettings, KafkaSettings):
+class KafkaGatewaySettings(KafkaSettings, GatewaySettings):
     pass
 
 

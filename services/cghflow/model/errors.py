@@ -1,6 +1,9 @@
 """The errors whose messages are for users. Any other exception is a fault, and is retried."""
 
-from enum import Enum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grpc import StatusCode
 
 
 class InputError(ValueError):
@@ -13,6 +16,6 @@ class InputError(ValueError):
 class ServerError(RuntimeError):
     """A server refuses a call or cannot be reached. `code` is a `grpc.StatusCode`."""
 
-    def __init__(self, code: Enum, message: str) -> None:
+    def __init__(self, code: "StatusCode", message: str) -> None:
         super().__init__(message)
         self.code = code

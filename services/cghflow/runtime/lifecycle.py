@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
@@ -43,10 +43,10 @@ def server_process(name: str) -> Iterator[None]:
         os._exit(status)
 
 
-def stop_on_signals(stop: threading.Event) -> None:
+def on_stop_signal(stop: Callable[[], None]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
-        # From a thread: the interrupted code may hold the event's lock.
-        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+        # From a thread: the interrupted code may hold a lock that `stop` needs.
+        signal.signal(number, lambda *_: threading.Thread(target=stop).start())
 
 
 def serve_metrics(settings: NetworkSettings, metrics: Metrics) -> int:

@@ -52,13 +52,13 @@ class Loci:
     def profile(self, log2: Floats) -> tuple[Profile, Integers]:
         """The usable probes in genome order, and where each stood in the input."""
         order = np.flatnonzero(self.placed & np.isfinite(log2))
-        # Copies even when nothing is left out: kernels want contiguous, writable arrays.
         rows = order if order.size < log2.size else slice(None)
         codes, positions = self.codes[rows], self.positions[rows]
         same = codes[1:] == codes[:-1]
         if np.any(codes[1:] < codes[:-1]) or np.any(same & (positions[1:] < positions[:-1])):
             rows = order = order[np.lexsort((positions, codes))]
-        columns = (np.array(values[rows]) for values in (self.codes, self.base_pairs, log2))
+        # Always copies: kernels want contiguous, writable arrays.
+        columns: Any = (np.array(values[rows]) for values in (self.codes, self.base_pairs, log2))
         return Profile(*columns), order
 
     def labels_at(self, rows: Integers) -> list[Any]:

@@ -52,8 +52,11 @@ def run_stage_service(stage: str, method: str, settings: StageServiceSettings) -
         for job in decoded(values, Job, queue, publisher, metrics):
             worker.process(job)
 
-    lifecycle.stop_on_signals(stop)
-    threading.Thread(target=lambda: stop.wait() and server.set_serving(False), daemon=True).start()
+    def stop_serving() -> None:
+        server.set_serving(False)
+        stop.set()
+
+    lifecycle.on_stop_signal(stop_serving)
     server.set_serving(True)
     lifecycle.announce_ready(port=server.port, metrics_port=metrics_port)
     abandoned = consumer.run(handle, stop, settings.grace_seconds)

@@ -101,6 +101,6 @@ class AccessSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class StageServiceSettings(
-    AccessSettings, KafkaSettings, WorkerSettings, NetworkSettings, StorageSettings
+    AccessSettings, WorkerSettings, KafkaSettings, NetworkSettings, StorageSettings
 ):
     pass

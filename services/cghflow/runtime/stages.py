@@ -26,7 +26,7 @@ class Stage:
 
     name: str
     function: str
-    parameters: type
+    parameters: type[Any]
 
     def __call__(self, *inputs: object, parameters: Parameters) -> Any:
         function = getattr(import_module(f"cghflow.{self.name}.stage"), self.function)

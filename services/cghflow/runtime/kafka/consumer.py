@@ -113,7 +113,8 @@ def _in_background(handle: Callable[[list[bytes]], None], values: list[bytes]) -
 
     def work() -> None:
         try:
-            future.set_result(handle(values))
+            handle(values)
+            future.set_result(None)
         except BaseException as error:
             future.set_exception(error)
 

@@ -1,0 +1,100 @@
+"""Each stage called alone, with the client's own data."""
+
+import grpc
+import numpy as np
+import pytest
+
+import cghflow
+from cghflow.runtime.wire import file_chunks, joined_chunks
+from cghflow.v1 import stages_pb2 as api
+from cghflow.v1 import stages_pb2_grpc as stubs
+from cghflow.v1.sample_pb2 import SampleData
+from tests.harness.stages import call, merged, probe_parts
+
+
+@pytest.fixture
+def channel(server):
+    with grpc.insecure_channel(server.address) as channel:
+        yield channel
+
+
+def test_chained_by_a_client_they_give_the_tables_of_a_run(channel, arrays):
+    chunks = file_chunks({arrays[0].name: arrays[0].read_bytes()})
+    answers = stubs.IngestionServiceStub(channel).Ingest(api.IngestRequest(file=c) for c in chunks)
+    parts = [answer.sample for answer in answers]
+    for rpc in ("Normalize", "Centralize", "Segment", "Annotate"):
+        parts = [answer.sample for answer in call(channel, rpc, parts)]
+    files = joined_chunks(answer.file for answer in call(channel, "Report", parts))
+    [direct] = cghflow.run(arrays[0])
+    assert len(direct.calls) > 2
+    for name in ("probes.tsv", "segments.seg", "calls.tsv", "genes.tsv"):
+        assert files[name] == direct.files[name], name
+    assert merged(parts).quality.verdict == direct.summary["qc_verdict"]
+
+
+def test_two_million_unsorted_probes_are_segmented(channel):
+    random = np.random.default_rng(0)
+    index = random.permutation(2_000_000)
+    chromosome, position = 1 + index // 100_000, 1 + index % 100_000 * 400
+    log2 = random.normal(0, 0.2, index.size) + ((chromosome == 7) & (position > 20_000_000)) * 0.58
+    log2[5] = np.nan
+    parts = probe_parts(chromosome=chromosome, position=position, log2=log2)
+    answer = merged(each.sample for each in call(channel, "Segment", parts))
+    assert len(answer.probes.fitted) == index.size - 1
+    [gain] = answer.calls
+    assert (gain.chromosome, gain.call) == (7, "gain") and abs(gain.start - 20_000_000) < 5000
+    assert answer.probes.log2[0] == log2[int(answer.probes.name[0])]
+
+
+def test_bare_calls_get_bands_genes_and_a_track_sent_with_them(channel):
+    calls = [
+        {"chromosome": 3, "start": 60_000_000, "end": 60_100_000, "call": "gain"},
+        {"chromosome": 7, "start": 54_500_000, "end": 55_500_000, "call": "amplification"},
+    ]
+    track = {"mine.bed": b"chr7\t54499999\t55000000\thalf\n"}
+    parameters = {"genome": "hg19", "tracks": [{"name": "mine.bed"}]}
+    answers = call(channel, "Annotate", [SampleData(calls=calls)], parameters, track)
+    first = merged(answer.sample for answer in answers).calls[0]
+    assert (first.cytoband, first.cancer_genes[0].symbol) == ("7p11.2", "EGFR")
+    assert first.tracks[0].share == pytest.approx(0.5, abs=0.01)
+    assert not first.HasField("q_value")
+
+
+def test_a_report_needs_only_log_ratios_and_calls(channel):
+    log2 = np.random.default_rng(1).normal(0, 0.1, 500) + (np.arange(500) >= 400)
+    parts = probe_parts(chromosome=np.full(500, 8), position=np.arange(1, 501) * 280_000, log2=log2)
+    own = SampleData(
+        calls=[{"chromosome": 8, "start": 112_280_000, "end": 140_000_000, "call": "gain"}]
+    )
+    answers = call(channel, "Report", [*parts, own], {"genome": "hg19"})
+    files = joined_chunks(answer.file for answer in answers)
+    assert b"MYC" in files["calls.tsv"] and files["segments.seg"].count(b"\n") == 3
+
+
+_PLACED = {"chromosome": [1, 1], "position": [5, 9]}
+
+
+@pytest.mark.parametrize(
+    ("rpc", "data", "parameters", "words"),
+    [
+        ("Normalize", {}, {}, "Send probes"),
+        ("Normalize", {"probes": _PLACED | {"test": [1, 2]}}, {}, "both"),
+        ("Normalize", {"probes": _PLACED | {"test": [0, 0], "reference": [1, 1]}}, {}, "no usable"),
+        ("Centralize", {"probes": _PLACED | {"log2": [0]}}, {}, "differ in length"),
+        ("Segment", {"probes": {"chromosome": [99], "position": [1], "log2": [0]}}, {}, "1 to 22"),
+        ("Segment", {"probes": _PLACED | {"log2": [0, 0]}}, {"methods": ["all"]}, "one method"),
+        (
+            "Segment",
+            {"genome": "hg18", "probes": _PLACED | {"log2": [0, 0]}},
+            {"genome": "hg19"},
+            "hg18",
+        ),
+        ("Annotate", {"calls": [{"chromosome": 1, "start": 1, "end": 9, "call": "up"}]}, {}, "up"),
+        ("Annotate", {}, {"tracks": [{"name": "/etc/hostname"}]}, "Send the side input"),
+    ],
+)
+def test_bad_input_is_an_invalid_argument(channel, rpc, data, parameters, words):
+    with pytest.raises(grpc.RpcError) as raised:
+        list(call(channel, rpc, [SampleData(**data)], parameters))
+    assert raised.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+    assert words in raised.value.details()

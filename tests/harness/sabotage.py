@@ -1,0 +1,35 @@
+"""`cghflow`, with a segmentation stage that misbehaves for certain seeds.
+
+While the file SABOTAGE_FLAG exists, the seed HOLD blocks and FAULT raises. POISON always kills.
+"""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+HOLD, FAULT, POISON = 7001, 7002, 7003
+LAUNCHER = ("-m", "tests.harness.sabotage")
+
+
+def main():
+    from cghflow.cli.main import main as run_command
+    from cghflow.segmentation import stage
+
+    honest, flag = stage.segment, Path(os.environ["SABOTAGE_FLAG"])
+
+    def segment(sample, method, parameters):
+        if parameters.seed == POISON:
+            os.kill(os.getpid(), signal.SIGKILL)
+        if parameters.seed == FAULT and flag.exists():
+            raise OSError("/secret/path is on fire")
+        while parameters.seed == HOLD and flag.exists():
+            time.sleep(0.05)
+        return honest(sample, method, parameters)
+
+    stage.segment = segment
+    run_command()
+
+
+if __name__ == "__main__":
+    main()
