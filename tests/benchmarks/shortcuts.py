@@ -1,6 +1,6 @@
 """What each segmenter's shortcut changes, against its slow form on the same simulated genomes.
 
-python -m tests.benchmarks.shortcuts [--method NAME]... [--seed N]
+python -m tests.benchmarks.shortcuts [--method NAME]... [--probes N] [--seed N]
 """
 
 import argparse
@@ -19,7 +19,7 @@ from tests.genomes import genome, share_found
 from tests.peers import dnacopy
 from tests.segmentation.methods.oracles import ga_optimum
 
-PROBES, EVENTS, NEVER = 60_000, 60, 10**9
+EVENTS, NEVER = 60, 10**9
 
 
 def ours(name, **options):
@@ -59,13 +59,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", action="append", choices=COMPARISONS, help="default: all")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--probes", type=int, default=60_000)
     options = parser.parse_args()
-    print(f"Seed {options.seed}; {PROBES:,} probes. Breakpoints match within 2 probes.")
+    print(f"Seed {options.seed}; {options.probes:,} probes. Breakpoints match within 2 probes.")
     header("Method", "Against", "Genome", "Its breakpoints", "Found", "Reverse", "Fit within 0.02")
     for name in options.method or COMPARISONS:
         against, quick, slow = COMPARISONS[name]
         for rough in (False, True):
-            profile = genome(PROBES, options.seed, events=EVENTS, rough=rough)
+            profile = genome(options.probes, options.seed, events=EVENTS, rough=rough)
             fits = quick(profile), slow(profile)
             found, wanted = (np.setdiff1d(fit.bounds, profile.bounds()) for fit in fits)
             close = np.mean(np.abs(fits[0].fitted - fits[1].fitted) < 0.02)
