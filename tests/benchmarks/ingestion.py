@@ -9,54 +9,57 @@ from pathlib import Path
 
 from tests.support import cghflow
 
+# Each prints rows, CPU seconds of a first and a second read, and peak kB after the first.
 OURS = """
 import resource, sys, time
-import numpy.ma  # NumPy loads it on first use, and loading libraries is not timed on either side
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.stage import ingest
 from cghflow.model.files import InputFile
 
+def read():
+    start = time.process_time()
+    (sample,) = ingest([file], IngestionParameters())
+    return sample.hybridizations[0].source.rows, time.process_time() - start
+
 file = InputFile.at(sys.argv[1])
-start = time.process_time()
-(sample,) = ingest([file], IngestionParameters())
-rows = sample.hybridizations[0].source.rows
-print(rows, time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+rows, first = read()
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(rows, first, read()[1], peak)
 """
 LIMMA = """
 library(limma)
-used <- system.time(x <- read.maimages(commandArgs(TRUE), "agilent", verbose = FALSE))
+read <- function() {
+  used <- system.time(x <- read.maimages(commandArgs(TRUE), "agilent", verbose = FALSE))
+  c(nrow(x), used[[1]] + used[[2]])
+}
+first <- read()
 peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
-cat(nrow(x), used[[1]] + used[[2]], gsub("[^0-9]", "", peak))
+cat(first, read()[2], gsub("[^0-9]", "", peak))
 """
 
 
 def measure(command, repeats):
-    """Rows, CPU seconds and peak MB, each from a fresh process that has loaded its libraries."""
     runs = [map(float, subprocess.check_output(command).split()) for _ in range(repeats)]
-    rows, seconds, peak = map(statistics.median, zip(*runs, strict=True))
-    return rows, seconds, peak / 1024
+    return [statistics.median(values) for values in zip(*runs, strict=True)]
 
 
 def main():
-    print(
-        "| Features | File, MB | cghflow, CPU s | limma, CPU s | Times faster | Peak MB | limma's |"
-    )
-    print("|--:|--:|--:|--:|--:|--:|--:|")
+    print("| Features | File, MB | Read | cghflow, CPU s | limma, CPU s | Times faster | Peak MB |")
+    print("|--:|--:|---|--:|--:|--:|--:|")
     for probes, repeats in ((244_000, 3), (1_000_000, 1)):
         with tempfile.TemporaryDirectory() as folder:
-            seed = secrets.randbelow(10**6)
-            made = cghflow(
-                "simulate", "--out", folder, "--arrays=1", f"--probes={probes}", f"--seed={seed}"
-            )
-            made.check_returncode()
+            options = "--arrays=1", f"--probes={probes}", f"--seed={secrets.randbelow(10**6)}"
+            cghflow("simulate", "--out", folder, *options).check_returncode()
             (path,) = Path(folder).glob("*.txt")
-            rows, ours, peak = measure([sys.executable, "-c", OURS, path], repeats)
-            their_rows, theirs, their_peak = measure(["Rscript", "-e", LIMMA, path], repeats)
-            assert rows == their_rows
-            print(
-                f"| {rows:,.0f} | {path.stat().st_size / 1e6:.0f} | {ours:.2f} | {theirs:.2f} "
-                f"| {theirs / ours:.1f} | {peak:.0f} | {their_peak:.0f} |"
-            )
+            ours = measure([sys.executable, "-c", OURS, path], repeats)
+            theirs = measure(["Rscript", "-e", LIMMA, path], repeats)
+            assert ours[0] == theirs[0]
+            for read, name in ((1, "first"), (2, "later")):
+                print(
+                    f"| {ours[0]:,.0f} | {path.stat().st_size / 1e6:.0f} | {name} "
+                    f"| {ours[read]:.2f} | {theirs[read]:.2f} | {theirs[read] / ours[read]:.1f} "
+                    f"| {ours[3] / 1024:.0f} (limma {theirs[3] / 1024:.0f}) |"
+                )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import random
 import zipfile
 
 import numpy as np
+import openpyxl
 import pytest
 
 from cghflow.ingestion.scan import identify
@@ -143,6 +144,13 @@ def test_limits(tmp_path, monkeypatch, limit, value, words):
     monkeypatch.setattr(limits, limit, value)
     packed = gzip.compress(as_text(writers.ratio_table().files["a.txt"]).encode())
     assert words in refusal(read_table(tmp_path, packed))
+
+
+def test_a_stray_cell_far_away_does_not_fill_the_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "far.xlsx")
+    assert "XFD1048576" in refusal(read_table(tmp_path, (tmp_path / "far.xlsx").read_bytes()))
 
 
 def test_a_zip_of_several_files_is_not_read_in_part(tmp_path):

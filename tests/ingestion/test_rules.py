@@ -89,6 +89,7 @@ def test_scales(tmp_path, column, value, options, scale, source):
         (table(LOG2, place=lambda p: p.position * 5), {"genome": "hg19"}, "contradict the build"),
         (table(LOG2, position="Start (hg18)"), {"genome": "hg19"}, "states the build hg18"),
         (table(LOG2), {"genome": "hg20"}, "unknown"),
+        ([["Sample", *"abcde"], ["S", 0.1, -0.2, 0.3, -0.1, 0.2]], {}, "Transpose"),
         (table(LOG2)[1:], {}, "no row of column names"),
         ([["Ort", "S"], *([p.position, p.log2] for p in PROBES)], {}, "--position-column"),
         ([["ID", "S"], *([p.name, p.log2] for p in PROBES)], {}, "--probe-map"),
@@ -190,6 +191,23 @@ def test_many_samples_in_one_pass_or_several(tmp_path, monkeypatch, cells):
 def test_a_long_table_is_never_taken_for_one_sample(tmp_path, column):
     assert f"--sample-column '{column}'" in refusal(read_table(tmp_path, stacked(column)))
     assert len(read_table(tmp_path, stacked(column), sample_column=column)) == 3
+
+
+def test_nor_is_one_whose_samples_have_different_probes(tmp_path):
+    rows = [[name, p.code, p.position + k, p.log2] for k, name in enumerate("ab") for p in PROBES]
+    assert "--sample-column" in refusal(read_table(tmp_path, [stacked("Tumour")[0], *rows]))
+
+
+def test_replicate_spots_are_not_taken_for_samples(tmp_path):
+    rows = writers.ratio_table(PROBES * 3).files["a.txt"]
+    assert_known(spots_of(read_table(tmp_path, rows)), PROBES * 3)
+
+
+def test_a_remark_may_state_the_base_and_the_build(tmp_path):
+    remarks = [["# values are log10 ratios"], ["# genome: GRCh37"]]
+    sample = only(read_table(tmp_path, [*remarks, *table(("S", lambda p: p.log2 * 0.30103))]))
+    assert_known(sample.hybridizations[0])
+    assert sample.genome == "hg19"
 
 
 def test_values_alone_are_analysed_in_row_order(tmp_path):

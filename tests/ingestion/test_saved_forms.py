@@ -95,6 +95,17 @@ def test_every_form_gives_the_known_array(tmp_path, subtests, writer):
             assert (sample.genome, sample.findings) == (clean.genome, clean.findings)
 
 
+def test_the_sheet_with_the_table_is_found_or_chosen(tmp_path):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(writers.ratio_table().files["a.txt"])))
+    book.create_sheet("Notes", 0).append(["Scanned on Monday"])
+    book.save(tmp_path / "book.xlsx")
+    content = (tmp_path / "book.xlsx").read_bytes()
+    sample = only(writers.read_table(tmp_path, content))
+    assert_known(sample.hybridizations[0])
+    assert "other_sheets" in writers.codes(sample)
+    assert "Notes, Sheet" in writers.refusal(writers.read_table(tmp_path, content, worksheet="x"))
+
+
 @pytest.mark.parametrize(
     "word",
     ["", "NA", "n/a", "#N/A", "NaN", "null", "None", "-", ".", "?", "#NUM!", "#DIV/0!", "Inf"],

@@ -47,7 +47,8 @@ def usable_intensities(test: Channel, reference: Channel, kept: Flags, name: str
     dim = reference.signal <= 0
     if reference.dim is not None:
         dim |= reference.dim
-    floor = np.clip(test.noise or 0.0, *(share * medians[0] for share in _FLOOR_RANGE))
+    lowest, highest = (share * medians[0] for share in _FLOOR_RANGE)
+    floor = min(max(test.noise or 0.0, lowest), highest)
     return Intensities(
         # The floor must never turn a faint spot into a gain.
         np.maximum(test.signal, np.minimum(floor, neutral)),

@@ -34,7 +34,8 @@ def resolve(loci: Loci, name: str, parameters: IngestionParameters) -> Positions
         is_25 = np.zeros(numbers.size, dtype=np.bool_)
     else:
         labels, member = distinct(loci.labels)
-        chromosome, is_25 = (per_label[member] for per_label in _label_codes(labels))
+        codes, coded_25 = _label_codes(labels)
+        chromosome, is_25 = codes[member], coded_25[member]
     placed = ((chromosome != UNPLACED) | is_25) & (numbers >= 0)
     if not (placed & ~is_25).any():
         raise InputError(

@@ -50,7 +50,7 @@ def to_log2(
     about = f"{name}: the values in the column {ratios.column!r}"
     sample = values[usable]
     # A few probes of one place may lie wholly within a gain; a stretch of genome cannot.
-    broad = sample.size >= 500 or np.count_nonzero(np.bincount(chromosome[usable])) >= 3
+    broad = sample.size >= 500 or len(set(chromosome[usable].tolist())) >= 3
     findings: tuple[Finding, ...] = ()
     if parameters.scale and not (ratios.scale and ratios.scale_source == "format"):
         scale, source = str(parameters.scale), "user"

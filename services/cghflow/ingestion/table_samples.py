@@ -110,6 +110,11 @@ def _long_entries(
             f"{table.document.name} has rows with no name in the column {table.names[by]!r}. "
             "Name the sample on every row."
         )
+    if len(samples) > max(3, *sizes.values()):
+        raise InputError(
+            f"{table.document.name} seems to have a row for each sample and a column for each "
+            "probe. Transpose it."
+        )
     names = list(sizes)
     columns = [by, *probes.columns, *chain(*(sample.columns for sample in samples))]
     held: tuple[list[str], Columns] | None = None

@@ -1,6 +1,7 @@
 """Which columns of a table hold the ratios of samples, and what their names say about them."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cghflow.ingestion import headers
@@ -75,7 +76,14 @@ def _quantity(name: str) -> tuple[int, str] | None:
     return None
 
 
-def describe(table: Table, column: int) -> ValueColumn:
+def _described(table: Table, columns: Iterable[int]) -> list[ValueColumn]:
+    """A title or remark above the table may name the base that its columns leave out."""
+    base = stated_base(" ".join(headers.lines_above(table.document, table.header_line)))
+    values = (_describe(table, column) for column in columns)
+    return [v._replace(scale=base) if base and v.scale in (None, ANY_LOG) else v for v in values]
+
+
+def _describe(table: Table, column: int) -> ValueColumn:
     name = table.names[column]
     quantity = _quantity(name)
     if quantity is None:
@@ -127,46 +135,52 @@ def value_columns(
         named = (
             headers.chosen_column(table, n, "--value-column") for n in parameters.value_columns
         )
-        return [describe(table, column) for column in named], ()
-    free = [c for c in range(len(table.names)) if c not in taken and not _is_derived(table, c)]
-    quantities = {column: found for column in free if (found := _quantity(table.names[column]))}
-    cells = {column: _survey(table, column) for column in free}
-    numeric = [column for column in free if cells[column].numeric]
-    unlisted = [
+        return _described(table, named), ()
+    cells = {c: _survey(table, c) for c in range(len(table.names)) if c not in taken}
+    possible = [
         column
-        for column in numeric
-        if (cells[column].signed and not cells[column].whole)
-        or (table.names[column] and not _is_annotation(table, column))
+        for column, seen in cells.items()
+        if seen.numeric
+        and (
+            (seen.signed and not seen.whole)
+            or (table.names[column] and not _is_annotation(table, column))
+        )
     ]
-    ratio_like = [c for c in unlisted if not cells[c].whole or cells[c].empty]
-    if parameters.scale == "copy-number":
-        ratio_like = [c for c in unlisted if c in ratio_like or cells[c].small]
-    quantities = {column: found for column, found in quantities.items() if column in numeric}
-    best = min((rank for rank, _ in quantities.values()), default=None)
-    labelled = [column for column, (rank, _) in quantities.items() if rank == best]
-    chosen = [column for column in labelled if not quantities[column][1]]
+    own = {column: cells[column] for column in possible if not _is_derived(table, column)}
+    chosen = _choose(table, own, parameters)
+    passed_over = [column for column in possible if column not in chosen]
     if not chosen:
-        prefixes = tuple(quantities[column][1] for column in labelled)
-        others = [
-            column
-            for column in ratio_like
-            if column not in quantities
-            and not table.names[column].startswith(prefixes)
-            and (cells[column].signed or not labelled)
-        ]
-        chosen = sorted([*labelled, *others])
-    if all(cells[column].empty for column in chosen):
-        scaled = (c for c in unlisted if cells[c].signed or parameters.value_divisor)
-        chosen = sorted({*chosen, *scaled})
-    passed_over = [table.names[column] for column in unlisted if column not in chosen]
-    if not chosen:
-        raise _no_values(table, passed_over)
+        raise _no_values(table, [table.names[c] for c in passed_over if cells[c].whole])
     message = (
         f"These numeric columns of {table.document.name} were not taken as samples: "
-        f"{', '.join(passed_over[:10])}. --value-column names the columns to analyse."
+        f"{', '.join(table.names[column] for column in passed_over[:10])}. "
+        "--value-column names the columns to analyse."
     )
-    findings = (Finding("columns_ignored", "note", message),) if passed_over else ()
-    return [describe(table, column) for column in chosen], findings
+    like_samples = any(cells[c].signed and not cells[c].whole for c in passed_over if c in own)
+    finding = Finding("columns_ignored", "warning" if like_samples else "note", message)
+    return _described(table, chosen), (finding,) if passed_over else ()
+
+
+def _choose(table: Table, cells: dict[int, _Cells], parameters: IngestionParameters) -> list[int]:
+    quantities = {column: found for column in cells if (found := _quantity(table.names[column]))}
+    best = min((rank for rank, _ in quantities.values()), default=None)
+    labelled = {column: sample for column, (rank, sample) in quantities.items() if rank == best}
+    # A column called just `log2` is the table's one sample, and the rest describe it.
+    if unnamed := [column for column, sample in labelled.items() if not sample]:
+        return unnamed
+    counts = parameters.scale == "copy-number"
+    others = [
+        column
+        for column, seen in cells.items()
+        if (not seen.whole or seen.empty or (counts and seen.small))
+        and column not in quantities
+        and not table.names[column].startswith(tuple(labelled.values()))
+        and (seen.signed or not labelled)
+    ]
+    chosen = {*labelled, *others}
+    if all(cells[column].empty for column in chosen):  # then ratios may have been multiplied
+        chosen.update(c for c, seen in cells.items() if seen.signed or parameters.value_divisor)
+    return sorted(chosen)
 
 
 def _is_derived(table: Table, column: int) -> bool:
@@ -194,7 +208,7 @@ def _no_values(table: Table, whole: list[str]) -> InputError:
     name = table.document.name
     if whole:
         return InputError(
-            f"{name} has no column of ratios: {', '.join(map(repr, whole[:5]))} holds whole "
+            f"{name} has no column of ratios: in {', '.join(map(repr, whole[:5]))} are whole "
             "numbers, like an index or the intensities of a one-colour array. Name ratios with "
             "--value-column or two channels with --test-column and --reference-column. Copy "
             "numbers need --scale copy-number. If it places probes, give it as --probe-map."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -95,8 +95,7 @@ def _reading(opened: Input, parameters: IngestionParameters) -> Reading:
     raw = all(columns[0] is not None for columns in channels.values())
     ratio = None if raw else table.require("LogRatio")
     flags = {reason: [table.find(name) for name in names] for reason, names in _FLAGS.items()}
-    groups = (probes.columns, *channels.values(), *flags.values(), [ratio])
-    data = table.read(column for group in groups for column in group)
+    data = table.read(chain(probes.columns, *channels.values(), *flags.values(), [ratio]))
 
     layout = probes.layout(data)
     if layout.names:

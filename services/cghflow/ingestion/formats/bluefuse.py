@@ -13,7 +13,7 @@ from cghflow.ingestion.refusals import one_colour
 from cghflow.ingestion.spot_tables import ChannelColumns, spot_entry
 from cghflow.model.arrays import Flags
 from cghflow.numerics.tables.cells import matches
-from cghflow.numerics.tables.columns import Columns
+from cghflow.numerics.tables.columns import Columns, Table
 from cghflow.numerics.tables.document import Document, Row
 
 
@@ -26,18 +26,7 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     red = table.find("AMPCH2")
     if red is None:
         raise one_colour(opened.document.name)
-    probes = LayoutColumns.of(table, parameters)
-    inner = table.find("SUBGRIDROW"), table.find("SUBGRIDCOL")
-    outer = probes.row, probes.column
-    if None not in (*inner, *outer):
-        # Whichever pair changes less often from row to row counts the blocks.
-        if len({*zip(*map(table.peek, inner), strict=False)}) < len(  # type: ignore[arg-type]
-            {*zip(*map(table.peek, outer), strict=False)}  # type: ignore[arg-type]
-        ):
-            inner, outer = outer, inner
-        probes = replace(
-            probes, row=inner[0], column=inner[1], block_row=outer[0], block_column=outer[1]
-        )
+    probes = _probe_columns(table, parameters)
     exclusions = [table.find("MAN EXCL"), table.find("AUTO EXCL")]
 
     def flagged(data: Columns) -> dict[str, Flags]:
@@ -55,6 +44,16 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     yield spot_entry(
         table, probes, ChannelColumns(red), green, exclusions, flagged, test_dye=numerator
     )
+
+
+def _probe_columns(table: Table, parameters: IngestionParameters) -> LayoutColumns:
+    probes = LayoutColumns.of(table, parameters)
+    if not {"row", "col", "subgridrow", "subgridcol"} <= set(table.keys):
+        return probes
+    # Of the two pairs, the one with fewer values in the first rows counts the blocks.
+    pairs = [(table.require(f"{kind}ROW"), table.require(f"{kind}COL")) for kind in ("", "SUBGRID")]
+    outer, inner = sorted(pairs, key=lambda pair: len({*zip(*map(table.peek, pair), strict=False)}))
+    return replace(probes, row=inner[0], column=inner[1], block_row=outer[0], block_column=outer[1])
 
 
 FORMAT = Format("BlueFuse", _recognise, _read)

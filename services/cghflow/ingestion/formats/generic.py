@@ -11,17 +11,20 @@ from cghflow.ingestion.channel_columns import channel_samples, has_channels
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input, Layout, Reading
+from cghflow.ingestion.stacking import checked_for_stacking
 from cghflow.ingestion.table_samples import SampleColumns, entries, ratio_sample
 from cghflow.ingestion.values import text_columns, value_columns
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import distinct, matches
+from cghflow.numerics.tables.cells import matches
 from cghflow.numerics.tables.columns import Columns, Table
 from cghflow.numerics.tables.document import Document, Row, column_key
 from cghflow.numerics.tables.numbers import is_missing, is_number
 
 _SEGMENT_COLUMNS = ("num.mark", "seg.mean", "num.probes", "seg.median", "Segment_Mean", "G-score")
-# No probe or clone is this long.
+# Segments vary in length by more than this; probes, clones and bins do not.
 _SEGMENT_LENGTH = 2e6
+# A long table has no more columns of values than this.
+_FEW_VALUES = 3
 
 
 def header_or_numbers(document: Document) -> Row:
@@ -85,8 +88,8 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     flag = table.find("Flags", "Flag", "SpotFlag")
     if flag is not None and probes.row is not None:
         samples = [_with_flags(sample, flag) for sample in samples]
-    if by is None and len(samples) == 1 and probes.row is None:
-        samples = [_checked_for_stacking(samples[0], table, probes)]
+    if by is None and len(samples) <= _FEW_VALUES and probes.row is None:
+        samples = [checked_for_stacking(sample, table, probes) for sample in samples]
     _refuse_hidden_positions(table, probes, samples, parameters)
     return entries(table, probes, samples, by)
 
@@ -142,55 +145,6 @@ def _with_flags(sample: SampleColumns, flag: int) -> SampleColumns:
         return replace(sample.measure(data, layout), flagged={"flagged": bad})
 
     return sample._replace(columns=[*sample.columns, flag], measure=measure)
-
-
-def _checked_for_stacking(
-    sample: SampleColumns, table: Table, probes: LayoutColumns
-) -> SampleColumns:
-    """A long table whose column of samples has an unusual name must not pass as one sample."""
-
-    def measure(data: Columns, layout: Layout) -> Reading:
-        loci = layout.loci
-        if loci.numbers is not None and loci.labels is not None:
-            keys = np.nan_to_num(loci.numbers) * 128 + distinct(loci.labels)[1]
-        elif layout.names:
-            keys = distinct(layout.names[0])[1].astype(np.float64)
-        else:
-            return sample.measure(data, layout)
-        ordered = np.sort(keys)
-        repeats = keys.size / (1 + np.count_nonzero(np.diff(ordered)))
-        if repeats >= 1.5:
-            placing = {*sample.columns, probes.position, probes.chromosome, probes.locus}
-            _refuse_stacked(table, placing, np.unique(keys, return_inverse=True)[1], repeats)
-        return sample.measure(data, layout)
-
-    return sample._replace(measure=measure)
-
-
-def _refuse_stacked(
-    table: Table, known: set[int | None], place: np.ndarray, repeats: float
-) -> None:
-    others = [
-        column
-        for column, key in enumerate(table.keys[:20])
-        if column not in known and not key.startswith(("rep", "block", "spot"))
-    ]
-    if not others:
-        return
-    data = table.read(others)
-    for column in others:
-        names, member = distinct(data.text(column))
-        pairs = np.unique(place * len(names) + member).size
-        if (
-            1 < len(names) <= 3 * repeats
-            and pairs >= 0.7 * place.size
-            and pairs > 1.4 * (place.max() + 1)
-        ):
-            raise InputError(
-                f"{table.document.name} lists each probe about {repeats:.0f} times, once for each "
-                f"value of the column {table.names[column]!r}. If those are samples, give "
-                f"--sample-column {table.names[column]!r}; if they are replicates, remove it."
-            )
 
 
 def _recognise_intensities(document: Document) -> Row | None:

@@ -164,9 +164,10 @@ def _read_soft(opened: Input, parameters: IngestionParameters) -> Iterator[Entry
 
     def load(entity: _Entity) -> Reading:
         table = _table(entity, parameters)
-        wanted = parameters.value_columns[:1]
-        value = headers.chosen_column(table, *wanted, "--value-column") if wanted else None
-        value = table.require("VALUE") if value is None else value
+        wanted = parameters.value_columns[0] if parameters.value_columns else "VALUE"
+        value = table.require(wanted)
+        # What is said about VALUE may not hold for another column.
+        described = {"#value": entity.attributes.get(f"#{wanted.lower()}", "")}
         probes = LayoutColumns(names=(table.require("ID_REF"),))
         data = table.read([*probes.columns, value])
         platform = platforms.get(entity.attributes.get("!sample_platform_id"))
@@ -177,7 +178,9 @@ def _read_soft(opened: Input, parameters: IngestionParameters) -> Iterator[Entry
         ):
             platform = next(iter(platforms.values()))
         layout = replace(probes.layout(data), platform=platform)
-        return _sample(table, value, entity.attributes, parameters).measure(data, layout)
+        return _sample(table, value, entity.attributes | described, parameters).measure(
+            data, layout
+        )
 
     for entity in _entities(opened.document):
         if entity.kind == "platform" and parameters.probe_map is None:
