@@ -20,7 +20,7 @@ def analyse(profile, method="strata", genome=None, **parameters):
 
 
 def planted(*changes, sd=0.12, seed=0, chromosomes=24, spacing=200_000):
-    """Evenly spaced probes on hg19. A change is (chromosome, from Mb, to Mb, log2); later ones win."""
+    """Even probes on hg19. A change is (chromosome, from Mb, to Mb, log2); later ones win."""
     lengths = load_genome("hg19").lengths
     places = [np.arange(100_000, lengths[code], spacing) for code in range(1, chromosomes + 1)]
     chromosome = np.repeat(np.arange(1, chromosomes + 1, dtype=np.int32), list(map(len, places)))

@@ -107,10 +107,10 @@ def _gap_weights(profile: Profile, centromeres: dict[int, int]) -> Floats:
 
 
 def _level_grid(sd: float) -> Floats:
-    """A third of the noise apart near 0, and ever wider, as far levels are also noisier."""
+    """Under half of the noise apart near 0, and ever wider, as far levels are also noisier."""
     side = [0.0]
     while (level := side[-1]) < _EXTREME:
-        side.append(level + max(sd / 3, 0.1 * level) + 0.15 * max(level - 1, 0))
+        side.append(level + max(0.4 * sd, 0.1 * level) + 0.15 * max(level - 1, 0))
     return np.array([-level for level in side[:0:-1]] + side)
 
 
@@ -138,13 +138,12 @@ def _learn_chain(log2: Floats, bounds: Integers, ends: Integers, noise: Noise) -
     leave = np.where(zero, rate, 5 * rate) + 0.05 * np.clip(np.abs(grid) - 1, 0, 1)
     prior = _BACK_TO_ZERO * zero + (1 - _BACK_TO_ZERO) * target
     start = prior / leave
-    used = (grid + 2 * width > min(log2.min(), 0)) & (grid - 2 * width < max(log2.max(), 0))
     return Chain(
-        levels=grid[used],
-        prior=prior[used],
-        start=start[used] / start.sum(),
-        leave=np.minimum(leave, 0.25)[used],
-        spread=np.hypot(width / 3, 0.15 * np.maximum(np.abs(grid) - 1, 0))[used],
+        levels=grid,
+        prior=prior,
+        start=start / start.sum(),
+        leave=np.minimum(leave, 0.25),
+        spread=np.hypot(width / 3, 0.15 * np.maximum(np.abs(grid) - 1, 0)),
         tail=float(np.clip((noise.share_beyond(3.5) - 0.002) / 0.045, 0.03, 0.6)),
     )
 
