@@ -50,7 +50,8 @@ def test_another_origin_can_neither_submit_nor_read(browser, server, client, oth
     attempt = """async (url) => {
         const form = new FormData();
         form.append("file", new Blob(["x"]), "from-another-origin.txt");
-        await fetch(`${url}/v1/runs`, {method: "POST", body: form, mode: "no-cors"}).catch(() => {});
+        const blind = {method: "POST", body: form, mode: "no-cors"};
+        await fetch(`${url}/v1/runs`, blind).catch(() => {});
         return fetch(`${url}/v1/runs`).then((answer) => answer.text(), () => "refused");
     }"""
     tab.goto(other_site)

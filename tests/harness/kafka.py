@@ -10,6 +10,8 @@ from tests.support import program
 
 USER, PASSWORD = "lab", "not-a-real-password"
 
+_PROTOCOLS = "PLAIN:PLAINTEXT,CONTROL:PLAINTEXT,SECURE:SASL_SSL"
+_LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule"
 # The quick compiler only: brokers share two cores with everything else.
 _JAVA_OPTIONS = (
     *("-Xmx400m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
@@ -43,7 +45,7 @@ class Kafka:
                 "advertised.listeners": listeners,
                 "controller.listener.names": "CONTROL",
                 "inter.broker.listener.name": "PLAIN",
-                "listener.security.protocol.map": "PLAIN:PLAINTEXT,CONTROL:PLAINTEXT,SECURE:SASL_SSL",
+                "listener.security.protocol.map": _PROTOCOLS,
                 "log.dirs": folder / f"data{node}",
                 "offsets.topic.replication.factor": size,
                 "offsets.topic.num.partitions": 3,
@@ -70,7 +72,7 @@ class Kafka:
 def _secure_settings(folder, certificate):
     keystore = folder / "broker.pem"
     keystore.write_text(certificate.key.read_text() + certificate.pem.read_text())
-    login = f'org.apache.kafka.common.security.plain.PlainLoginModule required user_{USER}="{PASSWORD}";'
+    login = f'{_LOGIN} required user_{USER}="{PASSWORD}";'
     return {
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": keystore,

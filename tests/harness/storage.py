@@ -95,7 +95,8 @@ class S3:
         eventually(lambda: listening(ports["s3.port"]), 120, "the S3 server")
         master = f"-master=127.0.0.1:{ports['master.port']}.{ports['master.port.grpc']}"
         shell = [conda_program("weed"), "shell", master]
-        subprocess.run(shell, input=b"s3.bucket.create -name arrays\n", check=True, timeout=60)
+        create = b"s3.bucket.create -name arrays\n"
+        subprocess.run(shell, input=create, check=True, capture_output=True, timeout=60)
 
     def new_store(self):
         return f"s3://arrays/{secrets.token_hex(4)}"
