@@ -40,7 +40,7 @@ def chance_peaks(profiles: Iterable[tuple[Integers, Floats]], score: int) -> flo
 
 
 def _single(heights: Integers, shares: Floats) -> _Sum:
-    chance = np.bincount(heights, shares)
+    chance = np.bincount(heights, shares).astype(np.float64)
     previous = np.concatenate((heights[-1:], heights[:-1]))
     up = heights > previous
     begun, ended = (np.bincount(h[up] + 1, minlength=chance.size + 1) for h in (previous, heights))

@@ -37,7 +37,7 @@ class SegTable(NamedTuple):
     """Like the other numbers, NaN where missing."""
 
     def where(self, rows: Flags | Integers) -> "SegTable":
-        return self._make([*self[:2], *(column[rows] for column in self[2:])])
+        return SegTable._make([*self[:2], *(column[rows] for column in self[2:])])
 
 
 def read_seg_table(file: InputFile) -> SegTable:
