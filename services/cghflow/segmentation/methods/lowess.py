@@ -37,13 +37,14 @@ def _smooth(log2: Floats, parameters: Parameters, fitted: Floats) -> None:
     if log2.size < 2:
         return
     window = min(parameters.window, log2.size)
-    trust = np.ones(log2.size)
+    trust, error, middle = np.ones(log2.size), np.empty(log2.size), log2.size // 2
     _local_lines(log2, trust, window, fitted)
     for _ in range(parameters.rounds):
-        error = np.abs(log2 - fitted)
-        # One partition gives both middle values, several times sooner than np.median.
-        ranked = np.partition(error, error.size // 2)
-        limit = 3 * (ranked[error.size // 2] + ranked[: (error.size + 1) // 2].max())
+        np.abs(np.subtract(log2, fitted, out=error), out=error)
+        # The spent weights lend their memory to the median, which one partition gives.
+        trust[:] = error
+        trust.partition(middle)
+        limit = 3 * (trust[middle] + trust[: log2.size - middle].max())
         if limit <= 1e-7 * error.sum() / error.size:
             break
         _biweights(error, limit, trust)
