@@ -34,8 +34,10 @@ class Call(Struct, frozen=True, kw_only=True):
     probes: int
     call: CallKind
     log2: float
+    """Against what normal cells would give: on X, less the shift of a sex-mismatched reference."""
     q_value: float
     copy_number: float
+    """At the sample's level spacing, so in the tumour's cells where that shows the purity."""
     expected_copies: int = 2
     """In normal cells of this sample's sex."""
     cell_fraction: float | None = None
@@ -62,7 +64,7 @@ class Fit(Struct, frozen=True, kw_only=True):
     noise: float = 0.0
     """Probe-to-probe sd, log2."""
     waviness: float = 0.0
-    """The sd of long-range noise, log2."""
+    """The sd that long-range noise adds to the mean of 20 probes, log2."""
     parameters: dict[str, bool | int | float | str | None] = {}
     """The method's own, defaults included."""
     statistics: dict[str, float] = {}

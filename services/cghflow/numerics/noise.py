@@ -11,13 +11,13 @@ from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.numerics.spread import derivative_spread
 
 _LEAST_SD = 0.002
-_WAVE_LENGTHS = np.array([1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0])
+_WAVE_LENGTHS = 2.0 ** np.arange(14)
 WAVES_FROM = 300  # probes; fewer cannot tell a wave from an aberration
 _MOST_WINDOWS = 6000
 
@@ -38,7 +38,7 @@ class Noise(Struct, frozen=True, dict=True):
     sd: float
     """Of one probe, without the waves."""
     waves: tuple[Wave, ...] = ()
-    tail: Floats | None = None
+    tail: Floats = field(default_factory=_ASSUMED_TAIL.copy)
     """The share of probes beyond each tabulated distance from their level."""
 
     @property
@@ -69,8 +69,9 @@ class Noise(Struct, frozen=True, dict=True):
             variance += wave.variance * _stepped(left / wave.length, right / wave.length)
         return variance
 
-    def share_beyond(self, sds: float) -> float:
-        return float(np.interp(sds, _DISTANCES, _ASSUMED_TAIL if self.tail is None else self.tail))
+    def share_beyond(self, deviations: Floats | float) -> Floats:
+        """Of the probes: how many lie further from their level than this, on either side."""
+        return np.asarray(np.interp(np.abs(deviations) / self.sd, _DISTANCES, self.tail))
 
     def normal_scores(self, deviations: Floats) -> Floats:
         """The Gaussian deviates that are as rare as these deviations are on this array."""
@@ -81,8 +82,7 @@ class Noise(Struct, frozen=True, dict=True):
     @cached_property
     def _scores(self) -> Floats:
         quantile = NormalDist().inv_cdf
-        tail = _ASSUMED_TAIL if self.tail is None else self.tail
-        return np.array([-quantile(share / 2) for share in tail.tolist()])
+        return np.array([-quantile(share / 2) for share in self.tail.tolist()])
 
 
 def _kept(span: Floats | float) -> Floats:
@@ -130,7 +130,7 @@ def _window_variances(residuals: Floats, bounds: Integers) -> tuple[Floats, Floa
     np.cumsum(residuals, out=sums[1:])
     sizes = np.diff(bounds)
     rows = []
-    for window in (2**power for power in range(12)):
+    for window in (2**power for power in range(15)):
         stride = max(1, window // 4, residuals.size // _MOST_WINDOWS)
         places = np.maximum((sizes - 2 * window) // stride + 1, 0)
         total = int(places.sum())

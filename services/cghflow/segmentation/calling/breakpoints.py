@@ -11,6 +11,7 @@ SUPPORTED = 4.0
 """The least z-score of a step that counts as more than noise."""
 PLAUSIBLE = 2.5
 """The least z-score of a step for which there is other evidence."""
+_CHANCE_PAIRS = 0.02  # per array: two outliers side by side, as far out as the pair in question
 _PULL = 3.0  # in sd: a probe further from its level pulls no harder
 
 
@@ -51,7 +52,7 @@ def merge_unsupported(
     """Remove the weakest steps until all reach `threshold`. Bounds in `fixed` stay.
 
     A step's height counts only as far as it is rare for one probe, so a run of a few outliers is
-    no segment, and a single probe never is.
+    no segment. One probe never is, and two only if the array's outliers would not pair up so.
     """
     movable = ~np.isin(bounds[1:-1], fixed)
     means = means.copy()
@@ -59,7 +60,10 @@ def merge_unsupported(
         sizes = np.diff(bounds)
         left, right, step = sizes[:-1], sizes[1:], np.diff(means)
         z = np.abs(noise.normal_scores(step)) * noise.sd / np.sqrt(noise.step_variance(left, right))
-        z = np.where(np.minimum(left, right) == 1, threshold * z / (z + threshold), z)
+        shorter = np.minimum(left, right)
+        chance_pairs = bounds[-1] * noise.share_beyond(step) ** 2 / 2
+        outlying = (shorter == 1) | ((shorter == 2) & (chance_pairs > _CHANCE_PAIRS))
+        z = np.where(outlying, threshold * z / (z + threshold), z)
         z[1::2] += 1e-12  # equal steps would go one a round
         z[~movable] = np.inf
         padded = np.concatenate(([np.inf], z, [np.inf]))

@@ -37,6 +37,8 @@ def q_values(z: Floats, sizes: Integers, probes: int) -> Floats:
     ranked = expected[order] / np.arange(1, z.size + 1)
     q = np.empty(z.size)
     q[order] = np.minimum.accumulate(ranked[::-1])[::-1]
+    # A tumour's many true calls would otherwise buy room for a few outliers in a row.
+    q = np.where(sizes <= 3, expected, q)
     return np.clip(q, 1e-300, 1.0)
 
 

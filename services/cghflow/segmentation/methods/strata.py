@@ -144,7 +144,7 @@ def _learn_chain(log2: Floats, bounds: Integers, ends: Integers, noise: Noise) -
         start=start / start.sum(),
         leave=np.minimum(leave, 0.25),
         spread=np.hypot(width / 3, 0.15 * np.maximum(np.abs(grid) - 1, 0)),
-        tail=float(np.clip((noise.share_beyond(3.5) - 0.002) / 0.045, 0.03, 0.6)),
+        tail=float(np.clip((noise.share_beyond(3.5 * noise.sd) - 0.002) / 0.045, 0.03, 0.6)),
     )
 
 
