@@ -13,7 +13,7 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Grid, Layout, Loci
 from cghflow.model.arrays import Codes, Floats, Strings
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import as_arrow, as_numpy, as_scalar, matches
+from cghflow.numerics.tables.cells import as_numpy, cut_at, matches
 from cghflow.numerics.tables.columns import Columns, Table
 
 _LOCUS = re.compile(r"(?i)(chr\w+|\d\d?|[XY]):(\d[\d,]{2,}|\d+-\d+)(-[\d,]+)?")
@@ -207,18 +207,14 @@ def _locus_column(table: Table) -> int | None:
 
 
 def _split_loci(cells: Strings) -> tuple[Strings, Floats]:
-    """Splitting is four times as fast as a regular expression with groups."""
-    first, second = as_arrow(np.arange(2))
-    padded = pc.binary_join_element_wise(cells, as_scalar(""), as_scalar(":"))
-    halves = pc.split_pattern(padded, ":", max_splits=2)
-    starts = pc.list_element(pc.split_pattern(pc.list_element(halves, second), "-"), first)
+    labels, starts = cut_at(cells, ":", "-")
     numbers = np.full(len(cells), np.nan)
     digits = pc.ascii_is_decimal(starts)
     if matches(starts.filter(pc.invert(digits)), r"\d,").any():
         starts = pc.replace_substring(starts, ",", "")
         digits = pc.ascii_is_decimal(starts)
     numbers[as_numpy(digits)] = as_numpy(pc.cast(starts.filter(digits), pa.float64()))
-    return pc.list_element(halves, first), numbers
+    return labels, numbers
 
 
 def _gc_of(sequences: Strings) -> Floats:
