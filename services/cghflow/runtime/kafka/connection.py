@@ -33,6 +33,7 @@ def explained(settings: KafkaSettings) -> Iterator[None]:
 def client_config(settings: KafkaSettings) -> dict[str, Any]:
     config: dict[str, Any] = {
         "bootstrap_servers": [broker.strip() for broker in settings.kafka_brokers.split(",")],
+        "bootstrap_timeout_ms": 10_000,
         "reconnect_backoff_max_ms": 2000,
         "security_protocol": "PLAINTEXT",
     }

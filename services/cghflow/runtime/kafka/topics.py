@@ -56,7 +56,7 @@ class Lag:
     def __call__(self) -> dict[str, float]:
         with self._lock:
             self._admin = self._admin or KafkaAdminClient(
-                **client_config(self._settings), request_timeout_ms=5000, bootstrap_timeout_ms=3000
+                **client_config(self._settings), request_timeout_ms=5000
             )
             try:
                 return self._read(self._admin)

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint stubs lock faults benchmark
+
+demo: .venv/.installed
+	rm -rf demo
+	$(BIN)/cghflow simulate --out demo/arrays --arrays 4 --probes 60000 > /dev/null
+	$(BIN)/cghflow run demo/arrays --out demo/results
+	@echo "Open $(CURDIR)/demo/results/index.html"
+
+# Files go to workers whole, since the tests of a file share servers.
+test: .venv/.developer
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.developer
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	$(BIN)/python scripts/generate_stubs.py --check
+
+stubs: .venv/.developer
+	$(BIN)/python scripts/generate_stubs.py
+
+faults: .venv/.developer
+	$(BIN)/python -m tests.cluster.faults
+
+benchmark: .venv/.developer
+	$(BIN)/python -m tests.benchmarks
+
+LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+lock: .venv/.developer
+	$(LOCK) -o requirements.lock
+	$(LOCK) --extra dev -c requirements.lock -o requirements-dev.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "cghflow needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements.lock -e .
+	touch $@
+
+.venv/.developer: pyproject.toml requirements-dev.lock | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements-dev.lock -e .
+	touch $@ .venv/.installed
