@@ -1,7 +1,7 @@
 """Simulated log-ratio genomes, of tumours and of normal samples, with the faults of real arrays."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -41,10 +41,10 @@ class SimulatedGenome(NamedTuple):
     """The first probe after each true change within a chromosome."""
 
 
-def varied_conditions(seed: int, **fixed: object) -> Conditions:
+def varied_conditions(seed: int, **fixed: Any) -> Conditions:
     """Noise from 0.14 to 0.24, purity from 0.5 to 0.95, and any tails and waves."""
     random = np.random.default_rng([seed, 1])
-    drawn: dict = {
+    drawn: dict[str, Any] = {
         "noise": random.uniform(0.14, 0.24),
         "degrees_of_freedom": random.uniform(4, 8),
         "wave_shape": ("sines", "smooth", "rough")[seed % 3],
@@ -66,7 +66,7 @@ def simulate_genome(conditions: Conditions, seed: int) -> SimulatedGenome:
     arms = []
     for code, length, start, stop in zip(codes, lengths, ends, ends[1:], strict=False):
         places = np.sort(random.integers(1, length - 3_000_000, stop - start))
-        on_q = places > genome.centromeres[code] - 1_500_000
+        on_q = places > genome.centromeres[int(code)] - 1_500_000
         position[start:stop] = places + 3_000_000 * on_q
         arms.append((start, stop - on_q.sum(), stop))
     copies = _copy_numbers(conditions, np.array(arms), random)

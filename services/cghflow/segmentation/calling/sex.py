@@ -38,7 +38,8 @@ class _Evidence(Struct, frozen=True):
     reference: Sex | None = None
     matched: bool = False
     """The two look alike, whichever sex that is."""
-    x_alone: bool = False
+    x_alone: float = 0.0
+    """The level of X, where there are no Y probes to confirm a mismatch."""
     hint: bool = False
     """Enough to go by, but no ground to doubt a declaration."""
 
@@ -82,7 +83,8 @@ def infer_sexes(
             "Without Y probes, a gain or loss of the whole X looks the same: "
             "give --sex and --reference-sex to have it called."
         )
-        findings.append(Finding("sex_from_x_alone", "note", message))
+        weak = abs(seen.x_alone) < _SURE_X_SHIFT
+        findings.append(Finding("sex_from_x_alone", "warning" if weak else "note", message))
     sexes = Sexes(
         sample=sample or inferred_sample,
         sample_source="declared" if sample else "inferred" if inferred_sample else "unknown",
@@ -108,8 +110,8 @@ def _evidence(profile: Profile, genome: Genome | None, clear: Segments, sd: floa
         if abs(x) < _SURE_X_SHIFT and _autosomes_share(x, profile, clear):
             return _Evidence()
         if x > 0:
-            return _Evidence("female", "male", x_alone=True)
-        return _Evidence("male", "female", x_alone=True)
+            return _Evidence("female", "male", x_alone=x)
+        return _Evidence("male", "female", x_alone=x)
     y = float(np.median(on_y))
     if (x > _LEAST_X_SHIFT and y < -0.4) or (x > 0.15 and y < -1):
         return _Evidence("female", "male")

@@ -33,7 +33,7 @@ _EXTREME = 10.0  # log2; no true level lies beyond
 _BACK_TO_ZERO = 0.5  # the share of jumps that land on 0
 
 
-class Parameters(MethodParameters):
+class Parameters(MethodParameters, frozen=True):
     """There is nothing to tune."""
 
 

@@ -6,6 +6,7 @@ of polynomials, so that the loops over levels call no library function and vecto
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.numerics.jit import kernel
@@ -158,7 +159,13 @@ def _viterbi(
 
 @kernel
 def _forward_backward(
-    log2: Floats, gaps: Floats, t: Floats, count: int, tail: float, forward: Floats, out: Floats
+    log2: Floats,
+    gaps: Floats,
+    t: Floats,
+    count: int,
+    tail: float,
+    forward: NDArray[np.float32],
+    out: Floats,
 ) -> None:
     last = log2.size - 1
     for i in range(last + 1):
