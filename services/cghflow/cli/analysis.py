@@ -124,6 +124,8 @@ def _line(result: "SampleResult") -> str:
         parts.append("no genes without --genome")
     if codes := dict.fromkeys(w["code"] for w in document["warnings"] if w["code"] != "no_build"):
         parts.append(f"warnings: {', '.join(codes)}")
+    if refusals := result.files.get("exports/not_written.txt"):
+        parts.append(" ".join(refusals.decode().splitlines()))
     report = f" -> {result.folder / 'report.html'}" if result.folder else ""
     return f"{result.name}: {'; '.join(parts)}{report}"
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cghflow.model.errors import InputError
+from cghflow.reporting.folder import write_file
 
 
 def result_folders(path: Path) -> list[Path]:
@@ -27,9 +28,6 @@ def save_files(files: Mapping[str, bytes], folder: Path) -> None:
                 raise InputError(f"{folder / name} exists and differs. Choose another --out.")
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            # A full disk must not leave half a file that looks whole.
-            partial = (folder / name).with_suffix(".partial")
-            partial.write_bytes(content)
-            partial.replace(folder / name)
+            write_file(content, folder / name)
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}. Check --out.") from error

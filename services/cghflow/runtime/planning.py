@@ -88,23 +88,29 @@ def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
 
 def local_shelf(sheet: Path, inputs: Sequence[Path]) -> tuple[Shelf[Path], dict[str, Path]]:
     """With the files that the user named one by one, for each of which the sheet needs a row."""
-    given = {str(path): path.resolve() for path in _files_in(inputs)}
-    names = Counter(Path(name).name for name in given)
-    among_inputs = by_name({Path(n).name: p for n, p in given.items() if names[Path(n).name] == 1})
-    beside = {path.name: path.resolve() for path in _files_in([sheet.parent])}
+    given = dict.fromkeys(path.resolve() for path in _files_in(inputs))
+    singly = {path.resolve() for path in inputs if not path.is_dir()} - {sheet.resolve()}
+    counts = Counter(path.name for path in given)
+    among_inputs = by_name({path.name: path for path in given if counts[path.name] == 1})
+
+    @cache
+    def in_folder(folder: Path) -> Callable[[str], Path | None]:
+        return by_name(
+            {path.name: path.resolve() for path in _files_in([folder]) if path.is_file()}
+        )
 
     def named(written: str) -> Path | None:
-        path = (sheet.parent / relative_name(written)).resolve()
-        # Of two files of one name, the one given as input wins over the one beside the sheet.
-        if path in given_paths:
-            return path
-        return among_inputs(written) or (path if path.is_file() else None)
+        relative = Path(relative_name(written))
+        beside = in_folder((sheet.parent / relative).parent)(relative.name)
+        other = among_inputs(relative.name)
+        # `day2/a.txt` is not the `a.txt` of some other folder, unless the user gave that very file.
+        if beside in given or (len(relative.parts) > 1 and other not in singly):
+            return beside
+        return other or beside
 
-    given_paths = set(given.values())
-    candidates = list(given.values() or beside.values())
+    candidates = given or [path.resolve() for path in _files_in([sheet.parent])]
     shelf = Shelf(candidates, named, cache(barcode_at), cache(InputFile.at))
-    singly = {path.name: path.resolve() for path in inputs if not path.is_dir()}
-    return shelf, {name: path for name, path in singly.items() if path != sheet.resolve()}
+    return shelf, {path.name: path for path in sorted(singly)}
 
 
 def plan_sheet(
