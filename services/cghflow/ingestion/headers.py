@@ -145,7 +145,8 @@ def locate_header(document: Document, named: Iterable[str] = ()) -> Row | None:
 
 def unnamed_header(document: Document, names: list[str]) -> Row:
     """Gives column names to a table that has none."""
-    first = next(row for row in document.head if not row.is_remark and _is_wide(row, len(names)))
+    rows = (row for row in document.head if not row.is_remark and _is_wide(row, len(names)))
+    first = next(rows, document.head[-1])
     return Row(first.line - 1, names)
 
 

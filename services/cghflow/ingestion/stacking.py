@@ -50,7 +50,7 @@ def _stacking_column(table: Table, columns: list[int], layout: Layout) -> int | 
         if 5 * _runs(chromosome) <= layout.size:  # sorted, at least piecewise
             passes = _runs(chromosome) / len(labels)
     elif layout.names:
-        keys = distinct(layout.names[0])[1]
+        keys = distinct(layout.names[0])[1].astype(np.float64)
     else:
         return None
     places, place = np.unique(keys, return_inverse=True)

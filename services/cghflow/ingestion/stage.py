@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from cghflow.ingestion.assembly import assemble
@@ -21,6 +22,8 @@ from cghflow.model.raw import Dye, RawSample, Unreadable
 from cghflow.numerics.tables.cells import as_arrow, as_numpy
 from cghflow.numerics.tables.document import Document
 
+# Arrow keeps the memory of the text for itself, which NumPy needs next if the array is this large.
+_RELEASE_FROM = 500_000
 _EXTENSIONS = re.compile(r"(?i)(?<=.)(\.[a-z][a-z0-9]{1,7})??(\.(gz|bz2|xz|zip))*$")
 
 
@@ -218,6 +221,8 @@ def _sample(
     hybridizations, findings, builds = [], [], []
     for array, dye in arrays:
         reading = array.entry.load()
+        if reading.layout.size > _RELEASE_FROM:
+            pa.default_memory_pool().release_unused()
         placement = placer.place(reading.layout, array.files[0].name)
         spots, told = assemble(reading, placement, array.files, array.format, dye, parameters)
         hybridizations.append(spots)

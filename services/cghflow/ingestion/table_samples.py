@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.reading import Entry, Layout, Ratios, Reading
 from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
+from cghflow.model.arrays import Codes
 from cghflow.model.errors import InputError
 from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.cells import as_numpy, as_scalar
+from cghflow.numerics.tables.cells import as_numpy, as_strings
 from cghflow.numerics.tables.columns import Columns, Table
 
 # About 200 MB as text. A larger table is passed over several times.
@@ -117,7 +118,7 @@ def _long_entries(
         )
     names = list(sizes)
     columns = [by, *probes.columns, *chain(*(sample.columns for sample in samples))]
-    held: tuple[list[str], Columns] | None = None
+    held: tuple[list[str], Columns, Codes] | None = None
 
     def load(index: int, sample: SampleColumns) -> Reading:
         nonlocal held
@@ -125,8 +126,9 @@ def _long_entries(
             held = None
             cells = np.cumsum([sizes[name] for name in names[index:]]) * len(columns)
             batch = names[index : index + max(1, int((cells <= _CELLS_IN_MEMORY).sum()))]
-            held = batch, table.read(columns, (by, batch))
-        data = held[1].where(as_numpy(pc.equal(held[1].text(by), as_scalar(names[index]))))
+            rows = table.read(columns, (by, batch))
+            held = batch, rows, as_numpy(pc.index_in(rows.text(by), as_strings(batch)))
+        data = held[1].where(held[2] == held[0].index(names[index]))
         return sample.measure(data, probes.layout(data))
 
     for index, name in enumerate(names):

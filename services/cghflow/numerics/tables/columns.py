@@ -20,6 +20,8 @@ from cghflow.numerics.tables.numbers import NotANumber, decimal_mark, parse_numb
 from cghflow.numerics.tables.rows import column_key
 
 _CELLS_FOR_MARK = 1500
+# Arrow leaves room in the columns of a piece; packing them takes that memory back.
+_PIECES_TO_A_PACK = 8
 _DECIMALS = re.compile(r"-?\d*[.,](\d+)(?:[eE].*)?")
 
 
@@ -105,12 +107,15 @@ class Table:
     ) -> "Columns":
         """These columns, passing over None. `only` keeps the rows with given cells in a column."""
         wanted = sorted({column for column in columns if column is not None})
-        pieces, count = [], 0
+        packed, pieces, count = [], [], 0
         for piece in self.pieces(wanted):
             if only is not None:
                 names = pc.utf8_trim_whitespace(piece[str(only[0])])
                 piece = piece.filter(pc.is_in(names, as_strings(only[1])))
             pieces.append(piece)
+            if len(pieces) == _PIECES_TO_A_PACK:
+                packed.append(pa.concat_tables(pieces).combine_chunks())
+                pieces.clear()
             count += len(piece)
             if count > limits.PROBES:
                 raise InputError(
@@ -121,11 +126,8 @@ class Table:
                 f"{self.document.name} has no rows under its column names on line "
                 f"{self.header_line}. Export it again."
             )
-        # Each column is joined as its pieces are let go, so that the table is never held twice.
-        chunks = [[piece[index] for piece in pieces] for index in range(len(wanted))]
-        pieces.clear()
-        cells = {column: _joined(chunks.pop()) for column in reversed(wanted)}
-        return Columns(self, cells, count)
+        whole = pa.concat_tables([*packed, *pieces])
+        return Columns(self, {column: whole[str(column)] for column in wanted}, count)
 
     def pieces(self, columns: Sequence[int]) -> Iterator[pa.Table]:
         """The table a block at a time, with text columns that are named by their index."""
@@ -240,10 +242,6 @@ def _parse(block: str, separator: str, options: dict[str, object]) -> pa.Table |
         return None
 
 
-def _joined(parts: list[pa.ChunkedArray]) -> Strings:
-    return pa.concat_arrays([chunk for part in parts for chunk in part.chunks])
-
-
 def _filled(piece: pa.Table) -> pa.ChunkedArray:
     lengths = (pc.binary_length(pc.utf8_trim_whitespace(cells)) for cells in piece.columns)
     return pc.cast(reduce(pc.add, lengths), pa.bool_())
@@ -256,7 +254,7 @@ def _may_have_empty_rows(piece: pa.Table) -> bool:
 class Columns:
     """Some columns of a table, as text until they are asked for as numbers."""
 
-    def __init__(self, table: Table, cells: dict[int, Strings], size: int) -> None:
+    def __init__(self, table: Table, cells: dict[int, pa.ChunkedArray], size: int) -> None:
         self.table = table
         self.size = size
         self._cells = cells
@@ -267,13 +265,12 @@ class Columns:
         return Columns(self.table, cells, int(keep.sum()))
 
     def text(self, column: int) -> Strings:
-        self._cells[column] = pc.utf8_trim_whitespace(self._cells[column])
-        return self._cells[column]
+        return pc.utf8_trim_whitespace(self._cells[column]).combine_chunks()
 
     def numbers(self, column: int) -> Floats:
         """NaN where missing."""
         try:
-            return parse_numbers(self._cells[column], self.table.mark)
+            return parse_numbers(self._cells[column].combine_chunks(), self.table.mark)
         except NotANumber as error:
             cell = self.text(column)[error.index].as_py()
             rows = self.table.rows_with(cell)
@@ -288,7 +285,7 @@ class Columns:
         raised = np.zeros(self.size, dtype=np.bool_)
         for column in columns:
             if column is not None:
-                raised |= _are_raised(self._cells[column])
+                raised |= _are_raised(self._cells[column].combine_chunks())
         return raised
 
 
