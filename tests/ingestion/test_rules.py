@@ -162,6 +162,12 @@ def test_a_bad_sample_does_not_stop_the_others(tmp_path):
     assert [type(result) for result in results] == [RawSample, Unreadable, Unreadable, RawSample]
 
 
+def test_a_column_of_oddly_written_numbers_is_not_left_out_silently(tmp_path):
+    good, odd = read_table(tmp_path, table(("A", log2), ("B", lambda p: f"({abs(p.log2)})")))
+    assert good.name == "A"
+    assert "is not a number" in odd.message
+
+
 def test_choosing_samples(tmp_path):
     found, absent = read_table(tmp_path, table(("A", log2), ("B", log2)), samples=("B", "C"))
     assert (found.name, absent.name, absent.code) == ("B", "C", "absent_sample")

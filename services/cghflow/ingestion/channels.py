@@ -27,7 +27,8 @@ def usable_intensities(test: Channel, reference: Channel, kept: Flags, name: str
     """
     signal, medians = {}, []
     for role, channel in (("test", test), ("reference", reference)):
-        middle = float(np.median(channel.signal[kept]))
+        values = channel.signal[kept]
+        middle = float(np.partition(values, values.size // 2)[values.size // 2])
         if middle <= 0:
             raise InputError(
                 f"{name}: most spots have no signal above background in the {role} channel. "

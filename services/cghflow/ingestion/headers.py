@@ -162,9 +162,8 @@ def is_subheader(row: Row, header: Row, below: list[list[str]]) -> bool:
         if any(is_number(cells[index]) for cells in below[:3] if index < len(cells))
     ]
     words = [cell for cell in above_numbers if not is_missing(cell) and cell.upper() not in "XY"]
-    return (
-        bool(words) and len(row.cells) == len(header.cells) and not any(map(is_number, row.cells))
-    )
+    is_text = bool(words) and not any(map(is_number, row.cells))
+    return len(row.cells) == len(header.cells) and (is_text or set(row.cells) == {"", "-"})
 
 
 def open_table(

@@ -106,7 +106,9 @@ def _long_entries(
         counts = pc.value_counts(pc.utf8_trim_whitespace(piece[0]))
         sizes.update({item["values"]: item["counts"] for item in counts.to_pylist()})
         check_sample_count(len(sizes) * len(samples), table.document.name)
-    if "" in sizes or not sizes:
+    if not sizes:
+        raise table.no_rows()
+    if "" in sizes:
         raise InputError(
             f"{table.document.name} has rows with no name in the column {table.names[by]!r}. "
             "Name the sample on every row."

@@ -28,6 +28,8 @@ _QUANTITIES = (
     rf"ratios?|copy{_SEP}numbers?",
 )
 _QUALIFIER = rf"(?:(?:norm(?:ali[sz]ed)?|corrected|mean|median|linear){_SEP})?"
+# Such as (0.25) or 0.25-. They are refused later, but their column must not pass for text.
+_ODD_NUMBER = re.compile(r"\W{0,2}\d*[.,]\d+\W{0,2}")
 _BARE_ONLY = re.compile(r"values?|m|cn|ln|y|signal|score|data|log")
 _ANNOTATION = re.compile(
     r"(chrom|chr|loc|pos|probe|range)?(end|stop)(pos|position)?|(kb|mb|bp)?genom(e|ic)\w*|cum\w*"
@@ -110,7 +112,7 @@ class _Cells(NamedTuple):
 def _survey(table: Table, column: int) -> _Cells:
     present = [cell for cell in table.peek(column) if cell][:: 1 if len(table.names) < 50 else 5]
     present = [cell for cell in present if not is_missing(cell)]
-    numbers = [cell for cell in present if is_number(cell)]
+    numbers = [cell for cell in present if is_number(cell) or _ODD_NUMBER.fullmatch(cell)]
     mark = re.escape(table.mark or ".")
     return _Cells(
         numeric=2 * len(numbers) >= len(present),

@@ -65,7 +65,7 @@ def _join_names(above: str, below: str) -> str:
     """`Array 1` over `log2 ratio`; but `Samples` over `Name` is the column of probe names."""
     if column_key(below) in (*headers.PROBE, *headers.CHROMOSOME) or above == below:
         return below
-    return f"{above} {below}".strip()
+    return above if is_missing(below) else f"{above} {below}".strip()
 
 
 def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:

@@ -122,12 +122,15 @@ class Table:
                     f"{self.document.name} has more probes than the limit of {limits.PROBES:,}."
                 )
         if not count:
-            raise InputError(
-                f"{self.document.name} has no rows under its column names on line "
-                f"{self.header_line}. Export it again."
-            )
+            raise self.no_rows()
         whole = pa.concat_tables([*packed, *pieces])
         return Columns(self, {column: whole[str(column)] for column in wanted}, count)
+
+    def no_rows(self) -> InputError:
+        return InputError(
+            f"{self.document.name} has no rows under its column names on line "
+            f"{self.header_line}. Export it again."
+        )
 
     def pieces(self, columns: Sequence[int]) -> Iterator[pa.Table]:
         """The table a block at a time, with text columns that are named by their index."""
