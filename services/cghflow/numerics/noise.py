@@ -146,6 +146,8 @@ def _window_variances(residuals: Floats, bounds: Integers) -> tuple[Floats, Floa
             variance = np.minimum(squares, 4 * variance).mean() / 0.9205
         rows.append((window, variance / window**2, independent))
     windows, variances, counts = np.array(rows).reshape(-1, 3).T
+    # Periodic waves cancel in long windows. The model cannot, and would lower their peak to try.
+    variances = np.maximum.accumulate(variances * windows) / windows
     return windows, variances, counts
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cghflow.evaluation.tumours import simulate_genome, varied_conditions
+from cghflow.evaluation.tumours import Conditions, simulate_genome, varied_conditions
 from cghflow.model.fit import Segments
 from cghflow.segmentation.calling.breakpoints import levels
 from cghflow.segmentation.parameters import SegmentationParameters
@@ -20,11 +20,26 @@ def cut_every(profile, probes):
     return call(profile, "cuts", profile.log2, segments, SegmentationParameters()).calls
 
 
-@pytest.mark.parametrize("waves", [0, 0.25, 0.6])
+@pytest.mark.parametrize("waves", [0, 0.25, 1.0])
 def test_few_normal_arrays_get_a_call(waves):
     arrays = (varied_conditions(seed, probes=10_000, events=0, waves=waves) for seed in range(60))
     called = [bool(analyse(simulate_genome(c, s).profile).calls) for s, c in enumerate(arrays)]
     assert np.mean(called) <= 0.05
+
+
+def test_strong_periodic_waves_are_neither_cut_nor_called():
+    conditions = Conditions(events=0, noise=0.23, waves=0.6, wave_shape="sines", wave_period=170)
+    fit = analyse(simulate_genome(conditions, seed=0).profile)
+    assert fit.calls == ()
+    assert fit.segments.mean.size <= 22 + 4
+
+
+def test_two_outliers_in_a_row_are_an_event_only_on_a_clean_array():
+    for outliers, calls in ((0.0, 1), (0.01, 0)):
+        conditions = Conditions(events=0, degrees_of_freedom=None, outliers=outliers)
+        profile = simulate_genome(conditions, seed=0).profile
+        profile.log2[500:502] = -1.7
+        assert len(analyse(profile).calls) == calls
 
 
 @pytest.mark.parametrize("probes", [1, 7, 50])

@@ -15,10 +15,13 @@ _CHANCE_PAIRS = 0.02  # per array: two outliers side by side, as far out as the 
 _PULL = 3.0  # in sd: a probe further from its level pulls no harder
 
 
-def survey(profile: Profile, curve: Floats | None = None) -> tuple[Integers, Noise]:
+def survey(
+    profile: Profile, curve: Floats | None = None, *, cautious: bool = False
+) -> tuple[Integers, Noise]:
     """The clear steps of a smoother's curve, or of the probes themselves, and the noise between.
 
     Each needs the other, so the noise is measured between the steps that outlast moderate waves.
+    If `cautious`, waves that are strong enough to explain nearly all steps are taken to do so.
     """
     log2, ends = profile.log2, profile.bounds()
     sd = probe_sd(log2)
@@ -27,9 +30,21 @@ def survey(profile: Profile, curve: Floats | None = None) -> tuple[Integers, Noi
     _mark_steps(_running_sum(log2 if curve is None else curve), ends, sd, marks)
     candidates = np.flatnonzero(marks)
     means = levels(log2, candidates, sd)
-    assumed = Noise(sd).with_moderate_waves()
-    noise = measure_noise(log2, *merge_unsupported(candidates, means, ends, assumed, SUPPORTED), sd)
-    bounds, merged = merge_unsupported(candidates, means, ends, noise, SUPPORTED)
+
+    def steps(noise: Noise) -> tuple[Integers, Floats]:
+        return merge_unsupported(candidates, means, ends, noise, SUPPORTED)
+
+    assumed, merged = steps(Noise(sd).with_moderate_waves())
+    noise = measure_noise(log2, assumed, merged, sd)
+    bounds, merged = steps(noise)
+    taken = assumed.size - ends.size
+    if cautious and bounds.size - ends.size < 0.5 * taken:
+        # Crests of strong waves were taken for steps, and so left out of the measure. In a much
+        # rearranged genome a second measure would swallow true steps, but many outlast it there.
+        wider = measure_noise(log2, bounds, merged, sd)
+        fewer = steps(wider)
+        if fewer[0].size - ends.size < 0.03 * taken:
+            noise, (bounds, merged) = wider, fewer
     _relocate(log2, bounds, merged, np.isin(bounds, ends), sd)
     return bounds, noise
 

@@ -32,7 +32,7 @@ def call_segments(
     profile: Profile, bounds: Integers, genome: Genome | None, parameters: SegmentationParameters
 ) -> Calling:
     """The noise comes from the probes alone, so that no method can vouch for its own splits."""
-    steps, noise = survey(profile)
+    steps, noise = survey(profile, cautious=True)
     clear = Segments(steps, levels(profile.log2, steps, noise.sd))
     sexes, findings = infer_sexes(
         profile, genome, clear, parameters.sex, parameters.reference_sex, noise.sd
