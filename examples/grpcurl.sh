@@ -27,7 +27,7 @@ run=$(jq -n --arg run_id "$run_id" '{$run_id}' | call WatchRun | jq -s 'last.run
 jq -r '"\(.run_id) \(.state)", .error // "QC: \(.qc_verdict)"' <<<"$run" >&2
 [[ $(jq -r .state <<<"$run") == STATE_SUCCEEDED ]] || exit 1
 
-jq -c '{run_id, sample: (.samples[].index // 0), path: "calls.tsv"}' <<<"$run" |
+jq -c '{run_id, sample: (.samples[] | .index // 0), path: "calls.tsv"}' <<<"$run" |
   while read -r request; do
     call Download <<<"$request" | jq -r .data | while read -r data; do base64 -d <<<"$data"; done
   done

@@ -3,7 +3,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {name: cghflow-gateway}
 spec:
-  replicas: 2
+  # A new release migrates the database, which the old one must not be using.
+  strategy: {type: Recreate}
   selector: {matchLabels: {app.kubernetes.io/component: gateway}}
   template:
     metadata: {labels: {app.kubernetes.io/component: gateway}}
@@ -38,10 +39,3 @@ metadata: {name: cghflow-gateway}
 spec:
   selector: {app.kubernetes.io/component: gateway}
   ports: [{name: grpc, port: 50051}, {name: http, port: 8080}]
----
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata: {name: cghflow-gateway}
-spec:
-  maxUnavailable: 1
-  selector: {matchLabels: {app.kubernetes.io/component: gateway}}
