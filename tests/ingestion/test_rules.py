@@ -170,7 +170,7 @@ def test_a_column_of_oddly_written_numbers_is_not_left_out_silently(tmp_path):
 
 def test_choosing_samples(tmp_path):
     found, absent = read_table(tmp_path, table(("A", log2), ("B", log2)), samples=("B", "C"))
-    assert (found.name, absent.name, absent.code) == ("B", "C", "absent_sample")
+    assert (found.name, absent.name) == ("B", "C")
     assert "A, B" in absent.message
 
 

@@ -1,5 +1,7 @@
 """The entry point. Commands import the science when they run, which keeps help quick."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -56,6 +58,9 @@ class _NoPandas:
 def main() -> None:
     # Threads spread samples and chromosomes; BLAS's own would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage: collecting among them, or at exit, costs 0.3 s.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     sys.meta_path.insert(0, _NoPandas())
     first = sys.argv[1] if len(sys.argv) > 1 else None
     try:

@@ -34,6 +34,12 @@ class _Array(NamedTuple):
     format: str
 
 
+class _Listed(NamedTuple):
+    file: str
+    name: str
+    column: str | None
+
+
 def file_stem(name: str) -> str:
     """Without the extension and any for compression: `P1.2.txt.gz` gives `P1.2`."""
     return _EXTENSIONS.sub("", name, count=1)
@@ -52,16 +58,18 @@ def group_files(
 def ingest(
     files: Iterable[InputFile], parameters: IngestionParameters
 ) -> Iterator[RawSample | Unreadable]:
-    """Each sample is read only when it is asked for."""
+    """Each sample is read only when it is asked for. A named one need only be in one file."""
     placer = Placer(parameters)
+    seen: list[_Listed] = []
     for group in group_files(files, parameters):
         try:
             if parameters.replicate_dyes:
                 yield _replicates(group, parameters, placer)
             else:
-                yield from _samples(group, parameters, placer)
+                yield from _samples(group, parameters, placer, seen)
         except InputError as error:
             yield Unreadable(file_stem(group[0].name), str(error))
+    yield from _absent(seen, parameters.samples)
 
 
 def _open(file: InputFile, parameters: IngestionParameters) -> tuple[Format, Input]:
@@ -176,12 +184,13 @@ def _is_wanted(array: _Array, parameters: IngestionParameters) -> bool:
 
 
 def _samples(
-    files: tuple[InputFile, ...], parameters: IngestionParameters, placer: Placer
+    files: tuple[InputFile, ...],
+    parameters: IngestionParameters,
+    placer: Placer,
+    seen: list[_Listed],
 ) -> Iterator[RawSample | Unreadable]:
-    names, headings = [], set()
     for array in _arrays(files, parameters):
-        names.append(array.name)
-        headings |= {array.name, array.entry.column}
+        seen.append(_Listed(files[0].name, array.name, array.entry.column))
         if not _is_wanted(array, parameters):
             continue
         try:
@@ -190,11 +199,15 @@ def _samples(
             raise
         except InputError as error:
             yield Unreadable(array.name, str(error))
-    listed = ", ".join(names[:50]) + (", ..." if len(names) > 50 else "")
-    for name in dict.fromkeys(parameters.samples):
-        if name not in headings:
-            message = f"{files[0].name} has no sample {name!r}. Its samples are: {listed}."
-            yield Unreadable(name, message, "absent_sample")
+
+
+def _absent(seen: list[_Listed], wanted: tuple[str, ...]) -> Iterator[Unreadable]:
+    known = {heading for each in seen for heading in (each.name, each.column)}
+    files = ", ".join(list(dict.fromkeys(each.file for each in seen))[:5])
+    listed = ", ".join(each.name for each in seen[:50]) + (", ..." if len(seen) > 50 else "")
+    for name in dict.fromkeys(wanted):
+        if seen and name not in known:
+            yield Unreadable(name, f"No sample {name!r} is in {files}. The samples are: {listed}.")
 
 
 def _replicates(

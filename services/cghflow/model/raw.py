@@ -77,5 +77,3 @@ class Unreadable(Struct, frozen=True):
 
     name: str
     message: str
-    code: Literal["unreadable", "absent_sample"] = "unreadable"
-    """`absent_sample`: the user asked for the sample `name`, and this file does not have it."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+import numpy as np
 
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
@@ -77,6 +78,7 @@ def analyse(submissions: Sequence[Submission], folder: Path) -> Iterator[SampleR
 
     threads = min(core_count(), _MOST_AT_ONCE)
     with ThreadPoolExecutor(threads, thread_name_prefix="sample") as pool:
+        pool.submit(_load_kernels)
         reads = _in_order(pool, _start_reading, _by_files(submissions), threads)
         named = (
             (names.claim(submission.sample_id or found.name), (submission, found))
@@ -107,6 +109,13 @@ def _with_batch_target(submissions: Sequence[Submission], folder: Path) -> list[
         else each
         for each in submissions
     ]
+
+
+def _load_kernels() -> None:
+    """numba takes half a second to start, which can pass while the first file is parsed."""
+    from cghflow.numerics.medians import moving_median
+
+    moving_median(np.zeros(3), np.array([0, 3]), 3)
 
 
 def _by_files(submissions: Iterable[Submission]) -> list[list[Submission]]:
