@@ -155,7 +155,8 @@ def _fit_waves(
     windows: Floats, variances: Floats, counts: Floats
 ) -> tuple[float, tuple[Wave, ...]]:
     """Non-negative weighted least squares, over every choice of up to two wave lengths."""
-    lengths = _WAVE_LENGTHS[windows[-1] >= _WAVE_LENGTHS]
+    # A wave that still grows at the widest window is longer than that window.
+    lengths = _WAVE_LENGTHS[2 * windows[-1] >= _WAVE_LENGTHS]
     spans = windows / lengths[:, None]
     precision = 1 / np.sqrt(2 / counts + 0.03**2)
     columns = np.vstack((2 / windows, _stepped(spans, spans))) * precision / variances
