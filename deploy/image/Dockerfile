@@ -25,6 +25,9 @@ RUN NUMBA_CACHE_DIR=cache/numba MPLCONFIGDIR=cache/matplotlib python warm.py
 ENV NUMBA_CACHE_DIR=/tmp/cache/numba \
     MPLCONFIGDIR=/tmp/cache/matplotlib
 WORKDIR /var/lib/cghflow
+# A stage would pick free ports; a container has its own, and probes must know them.
+ENV CGHFLOW_PORT=50051 \
+    CGHFLOW_METRICS_PORT=9464
 EXPOSE 50051 8080 9464
 ENTRYPOINT ["sh", "/opt/cghflow/entrypoint.sh"]
 CMD ["serve", "--host", "0.0.0.0"]

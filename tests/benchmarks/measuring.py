@@ -14,7 +14,8 @@ _WATCHER = """
 import os, sys, time
 started = time.perf_counter()
 quiet = [(os.POSIX_SPAWN_DUP2, 2, 1)]
-_, status, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, used = os.wait4(child, 0)
 print(status, time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
 

@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.request import urlopen
 
 import cghflow
 from tests.harness.arrays import comparable, simulate
@@ -40,7 +41,8 @@ def fault_run(folder, postgres, s3, count, seed, rounds):
             cluster.add("segmentation", "--method", "cbs")
             cluster.add("segmentation")
             cluster.add_stages()
-            faults = [*(_killer(service) for service in cluster.services * rounds)]
+            struck = []
+            faults = [_killer(service, struck) for service in cluster.services * rounds]
             chance.shuffle(faults)
             faults.insert(len(faults) // 3, chance.choice(kafka.nodes).kill)
             faults.insert(2 * len(faults) // 3, lambda: (postgres.crash(), postgres.start()))
@@ -53,35 +55,30 @@ def fault_run(folder, postgres, s3, count, seed, rounds):
             eventually(lambda: cluster.gateway.metric("cghflow_consumer_lag") == 0, 120, "no lag")
             jobs = [job for service in cluster.services for job in service.lines("job ended")]
             assert not [job for job in jobs if job["outcome"] == "dead_letter"]
-            times = Counter((job["run_id"], job["stage"]) for job in jobs)
     return {
         "arrays": count,
         "bad files": len(paths[3::BAD_EVERY]),
-        "services killed": len(faults) - 2,
-        "jobs delivered again": times.total() - len(times),
+        "services killed": len(struck),
+        "of them in mid-job": sum(struck),
         "seconds": round(time.monotonic() - started),
     }
 
 
-def _killer(service):
+def _killer(service, struck):
     def kill():
         service.ready()
         # In mid-job if one comes soon, since an idle worker has nothing to lose.
-        deadline = time.monotonic() + 1.5
-        while time.monotonic() < deadline and service.name != "gateway":
-            if _is_working(service):
-                break
+        url = f"http://127.0.0.1:{service.metrics_port}/metrics?name[]=cghflow_jobs_in_flight"
+        deadline, working = time.monotonic() + 6 * (service.name != "gateway"), False
+        while not working and time.monotonic() < deadline:
+            time.sleep(0.002)
+            with urlopen(url) as answer:
+                working = answer.read().endswith(b" 1.0\n")
         service.kill()
         service.start()
+        struck.append(working)
 
     return kill
-
-
-def _is_working(service):
-    threads = Path(f"/proc/{service.popen.pid}/task")
-    before = set(threads.iterdir())
-    time.sleep(0.005)
-    return bool(set(threads.iterdir()) - before)  # each job has a thread of its own
 
 
 def _submit_under(faults, client, paths, options, chance):
@@ -91,7 +88,6 @@ def _submit_under(faults, client, paths, options, chance):
         for number, fault in enumerate(faults):
             share = range(len(pending), len(paths) * (number + 1) // len(faults))
             pending += [submitter.submit(client.submit, paths[n], **options[n]) for n in share]
-            time.sleep(chance.uniform(0, 0.3))
             fault()
             time.sleep(chance.uniform(1, 3))
         return [each.result() for each in pending]

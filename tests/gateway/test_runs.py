@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 
 import grpc
@@ -273,7 +274,13 @@ def test_the_commands_submit_list_and_reproduce(server, arrays, tmp_path):
         "run_id"
     ]
     assert run_id in support.cghflow("runs", *at).stdout
-    assert json.loads(support.cghflow("runs", "get", run_id, *at).stdout)["parameters"]["seed"] == 5
+    elsewhere = os.environ | {"CGHFLOW_SERVER": "127.0.0.1:1"}
+    assert (
+        json.loads(support.cghflow("runs", "get", run_id, *at, env=elsewhere).stdout)["parameters"][
+            "seed"
+        ]
+        == 5
+    )
     repeated = support.cghflow("reproduce", run_id, *at)
     assert (repeated.returncode, "matches" in repeated.stdout) == (0, True)
     missing = support.cghflow("runs", *at, "cancel", "nothing")

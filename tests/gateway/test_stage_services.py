@@ -21,9 +21,9 @@ def channel(server):
 def test_chained_by_a_client_they_give_the_tables_of_a_run(channel, arrays):
     chunks = file_chunks({arrays[0].name: arrays[0].read_bytes()})
     answers = stubs.IngestionServiceStub(channel).Ingest(api.IngestRequest(file=c) for c in chunks)
+    for rpc in ("Normalize", "Centralize", "Segment", "Annotate"):  # all open at once
+        answers = call(channel, rpc, (answer.sample for answer in answers))
     parts = [answer.sample for answer in answers]
-    for rpc in ("Normalize", "Centralize", "Segment", "Annotate"):
-        parts = [answer.sample for answer in call(channel, rpc, parts)]
     files = joined_chunks(answer.file for answer in call(channel, "Report", parts))
     [direct] = cghflow.run(arrays[0])
     assert len(direct.calls) > 2

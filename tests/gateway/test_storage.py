@@ -10,11 +10,15 @@ from alembic.migration import MigrationContext
 from grpc import StatusCode
 
 import cghflow
-from cghflow.gateway import retention, uploads
+from cghflow.gateway import progress, queries, retention, runs, uploads
 from cghflow.gateway.backend import Backend
 from cghflow.gateway.schema import metadata, pending_uploads
 from cghflow.gateway.settings import GatewaySettings
+from cghflow.runtime.access import ANYONE
+from cghflow.runtime.messages import Advanced, FoundSample, Ingested, Ticket
+from cghflow.runtime.parameters import Parameters
 from cghflow.runtime.store import Keys
+from cghflow.runtime.submission import Submission
 from tests import support
 from tests.harness import sabotage
 from tests.harness.arrays import comparable
@@ -89,3 +93,15 @@ def test_a_backup_taken_in_mid_run_restores_whole(server, client, arrays, tmp_pa
         assert next(restored.results(restored.get(finished.run_id))).files == before.files
         assert next(restored.results(restored.wait(unfinished, 100))).ok
         assert list(restored.audit(finished.run_id))[-1].action == "submit"
+
+
+def test_an_event_that_cannot_be_recorded_fails_its_run_and_blocks_nothing(tmp_path):
+    backend = Backend(GatewaySettings(data_dir=tmp_path, min_free_mb=0))
+    file = uploads.store_file(backend, "default", "a", [b"abc"])
+    [run_id] = runs.submit(backend, ANYONE, [Submission(files=(file,), parameters=Parameters())])
+    ticket = Ticket(project="default", run_id=run_id, attempt=1, lineage="x")
+    found = Ingested(ticket=ticket, samples=(FoundSample(name="a", raw="x/y"),))
+    progress.follow(backend, [found, found, Advanced(ticket=ticket, sample=0, stage="unheard-of")])
+    run = queries.get_run(backend, ANYONE, run_id)
+    assert (run.sample_count, run.HasField("end_time")) == (1, True)
+    assert "could not record" in run.error

@@ -49,7 +49,8 @@ def test_a_sheet_as_excel_leaves_it_equals_a_clean_one(folder):
     first = clean[0].parameters
     assert (first.test_dye, first.sex, first.genome, first.purity) == ("cy3", "female", "hg19", 0.6)
     untidy = (
-        "Plate 4;;;;;;\r\n\r\n Sample_ID ;FILE NAME;Test-Dye;Gender;Genome Build;Tumor fraction;Größe\r\n"
+        "Plate 4;;;;;;\r\n\r\n"
+        " Sample_ID ;FILE NAME;Test-Dye;Gender;Genome Build;Tumor fraction;Größe\r\n"
         '007;A.TXT; Cy 3;F;hg19;0,6;"=1+1"\r\n;;;;;;\r\n1e5;scans\\c.txt;;M;NA;;ü\r\n'
     )
     for encoding in ("utf-8-sig", "utf-16", "cp1252"):

@@ -122,7 +122,7 @@ def _line(result: "SampleResult") -> str:
         parts.append(f"test dye {summary['test_dye']} ({summary['test_dye_source']})")
     if not summary["genome"]:
         parts.append("no genes without --genome")
-    if codes := dict.fromkeys(w["code"] for w in document["warnings"] if w["code"] != "no_build"):
+    if codes := dict.fromkeys(w["code"] for w in document["warnings"] if w["code"] != "no_genome"):
         parts.append(f"warnings: {', '.join(codes)}")
     if refusals := result.files.get("exports/not_written.txt"):
         parts.append(" ".join(refusals.decode().splitlines()))

@@ -27,7 +27,11 @@ Remote = dict[str, Any]
 @with_server
 def runs(context: typer.Context, remote: Remote) -> None:
     """List and manage the runs of a server. Alone, it lists the latest."""
-    context.obj = remote
+    # A variable must not override an option that stands after the subcommand.
+    sources = {name: context.get_parameter_source(name) for name in remote}
+    context.obj = {
+        k: remote[k] for k, source in sources.items() if source and source.name != "ENVIRONMENT"
+    }
     if context.invoked_subcommand is None:
         _list(remote, 50)
 

@@ -25,7 +25,7 @@ def command(
         str, typer.Option(help="For segmentation: its method.", envvar="CGHFLOW_METHOD")
     ] = DEFAULT_METHOD,
 ) -> None:
-    """Run one service on Kafka."""
+    """Run one service on Kafka. A stage takes free ports unless it is given some."""
     from cghflow.runtime.kafka.connection import explained
     from cghflow.runtime.lifecycle import server_process
     from cghflow.runtime.messages import queue_name
@@ -33,6 +33,8 @@ def command(
 
     if name not in ("gateway", *STAGES):
         raise InputError(f"There is no service {name!r}. Choose gateway, {', '.join(STAGES)}.")
+    if name != "gateway":  # so that any number of workers can share a host
+        options = {"port": 0, "metrics_port": 0} | options
     settings, method = parse_options(ServiceSettings, options), checked_name(method)
     with server_process(queue_name(name, method)), explained(settings):
         if name == "gateway":

@@ -60,13 +60,26 @@ def follow(backend: Backend, events: Iterable[Event]) -> None:
     """Returns once all are recorded, waiting for as long as the database is away."""
     for event in events:
         with log_context(run_id=event.ticket.run_id):
-            while True:
-                try:
-                    _apply(backend, event)
-                    break
-                except ServerError as refusal:
-                    log.warning("cannot record an event yet: %r", refusal.__cause__)
-                    time.sleep(1)
+            if not _record(backend, event):
+                # Left alone, it would hold up every later event, or leave its run stuck.
+                message = "The gateway could not record a step; its log has the cause. Retry."
+                _record(
+                    backend, Failed(ticket=event.ticket, sample=None, stage="", message=message)
+                )
+
+
+def _record(backend: Backend, event: Event) -> bool:
+    while True:
+        try:
+            _apply(backend, event)
+        except ServerError as refusal:
+            log.warning("cannot record an event yet: %r", refusal.__cause__)
+            time.sleep(1)
+        except Exception:
+            log.exception("cannot record an event")
+            return False
+        else:
+            return True
 
 
 def _apply(backend: Backend, event: Event) -> None:

@@ -44,7 +44,7 @@ from cghflow.segmentation.registry import expand_methods
 
 log = logging.getLogger(__name__)
 
-MAX_FILES = 10_000
+_MAX_FILES = 10_000
 _MAX_TEXT = 200
 _MAX_PARAMETER_BYTES = 100_000
 
@@ -140,8 +140,8 @@ def _files_of(submission: Submission, sheet: InputFile | None) -> list[InputFile
 
 def _check_limits(submissions: Sequence[Submission], idempotency: Idempotency | None) -> None:
     for submission in submissions:
-        if not 0 < len(submission.files) <= MAX_FILES:
-            raise InputError(f"A run takes from 1 to {MAX_FILES:,} files.")
+        if not 0 < len(submission.files) <= _MAX_FILES:
+            raise InputError(f"A run takes from 1 to {_MAX_FILES:,} files.")
         if len(dumps(submission.parameters)) > _MAX_PARAMETER_BYTES:
             raise InputError(f"The parameters are longer than {_MAX_PARAMETER_BYTES:,} bytes.")
         if len(submission.sample_id or "") > _MAX_TEXT:

@@ -1,6 +1,7 @@
 """Files that a stage reads: arrays, and side inputs such as probe maps."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Self
 
@@ -29,7 +30,8 @@ class InputFile:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-        return cls(path.name, digest, path)
+        # A name that is not UTF-8 could go into no message or table.
+        return cls(os.fsencode(path.name).decode(errors="replace"), digest, path)
 
     @property
     def is_local(self) -> bool:

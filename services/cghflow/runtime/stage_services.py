@@ -66,7 +66,7 @@ class _Given:
 class StageServices:
     def __init__(self, settings: NetworkSettings, methods: Sequence[str] = METHODS) -> None:
         self._settings, self._methods = settings, methods
-        # Calls beyond these wait unread, which bounds memory.
+        # Calls beyond these wait on disk, which bounds memory.
         self._slots = threading.Semaphore(2 * core_count())
 
     def ingest(self, caller: Caller, requests: Iterator[Any]) -> Iterator[api.IngestResponse]:
@@ -141,32 +141,40 @@ class StageServices:
     @contextmanager
     def _receive(self, caller: Caller, requests: Iterator[Any]) -> Iterator[_Given]:
         caller.require("submit")
-        with self._slots, tempfile.TemporaryDirectory(prefix="cghflow-") as scratch:
-            chosen, data = parameters_pb2.Parameters(), SampleData()
-            paths: dict[str, Path] = {}
-            size = file_size = 0
+        with tempfile.TemporaryDirectory(prefix="cghflow-") as name:
+            scratch = Path(name)
+            chosen, paths = self._spool(requests, scratch)
+            # Only now: a client that pipes one stage into the next has several calls open.
+            with self._slots:
+                files = {n: InputFile(n, InputFile.at(p).sha256, p) for n, p in paths.items()}
+                data = SampleData.FromString((scratch / "sample").read_bytes())
+                yield _Given(self._parameters(chosen, files), list(files.values()), data)
+
+    def _spool(self, requests: Iterator[Any], scratch: Path) -> tuple[Any, dict[str, Path]]:
+        """The parameters, and the files by name. Messages written end to end read as merged."""
+        chosen = parameters_pb2.Parameters()
+        paths: dict[str, Path] = {}
+        size = probes = 0
+        with (scratch / "sample").open("wb") as sample:
             for request in requests:
                 size += request.ByteSize()
-                file_size += len(request.file.data)
                 check_size(self._settings, size)
                 chosen.MergeFrom(request.parameters)
-                data.MergeFrom(getattr(request, "sample", SampleData()))
+                part = getattr(request, "sample", SampleData())
+                probes += len(part.probes.position)
+                sample.write(part.SerializeToString())
                 if request.HasField("file"):
                     name = wire.base_name(request.file.name)
-                    path = paths.setdefault(name, Path(scratch, str(len(paths))))
+                    path = paths.setdefault(name, scratch / str(len(paths)))
                     with path.open("ab") as copy:
                         copy.write(request.file.data)
-                if (
-                    size - file_size > _MAX_SAMPLE_BYTES
-                    or len(data.probes.position) > limits.PROBES
-                    or len(paths) > _MAX_FILES
-                ):
+                held = sample.tell() + chosen.ByteSize()
+                if held > _MAX_SAMPLE_BYTES or probes > limits.PROBES or len(paths) > _MAX_FILES:
                     raise TooLarge(
                         f"A call takes {limits.PROBES:,} probes in {_MAX_SAMPLE_BYTES >> 20} MB, "
                         f"and {_MAX_FILES} files, at most."
                     )
-            files = {n: InputFile(n, InputFile.at(path).sha256, path) for n, path in paths.items()}
-            yield _Given(self._parameters(chosen, files), list(files.values()), data)
+        return chosen, paths
 
     def _parameters(self, chosen: Any, files: dict[str, InputFile]) -> Parameters:
         def find(reference: dict[str, str]) -> InputFile:

@@ -30,7 +30,7 @@ class Worker:
         """Returns once the job's messages are published. Doing a job twice does no harm."""
         ticket, queue = job.ticket, job.queue
         with (
-            log_context(run_id=ticket.run_id, stage=queue, sample=job.sample),
+            log_context(run_id=ticket.run_id, stage=queue, sample=job.sample, method=job.method),
             self._metrics.in_flight.labels(queue).track_inprogress(),
         ):
             started = time.perf_counter()

@@ -26,7 +26,6 @@ from cghflow.gateway.api import GatewayService
 from cghflow.gateway.backend import Backend
 from cghflow.gateway.http import forms, guard, openapi
 from cghflow.gateway.http.routes import ROUTES, Route
-from cghflow.gateway.runs import MAX_FILES
 from cghflow.model.errors import InputError, ServerError
 from cghflow.runtime import wire
 from cghflow.runtime.access import ANYONE, Caller, TooLarge, check_size
@@ -35,6 +34,7 @@ from cghflow.runtime.rpc import MAX_STREAMS, Authenticate, as_refusal, snake_cas
 from cghflow.v1 import gateway_pb2
 
 _MAX_JSON_BYTES = 4 << 20
+_MAX_FORM_FILES = 1000
 _STATUS = {
     StatusCode.INVALID_ARGUMENT: 400,
     StatusCode.DATA_LOSS: 400,
@@ -159,7 +159,7 @@ class _Front:
         backend = self._backend
         limited = _limited(request, partial(check_size, backend.settings))
         uploads.check_room(backend, 2 * int(request.headers.get("content-length", 0)))
-        async with limited.form(max_files=MAX_FILES) as form:
+        async with limited.form(max_files=_MAX_FORM_FILES) as form:
             if route.method.client_streaming:
                 file = await to_thread.run_sync(
                     forms.store_part, backend, caller, "file", form.get("file")
