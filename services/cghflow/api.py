@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from cghflow.model.arrays import Floats, Integers
+from cghflow.model.arrow import as_numpy
 from cghflow.model.builds import installed_references, load_genome
 from cghflow.model.errors import InputError
 from cghflow.model.fit import Call, Segments
@@ -83,7 +84,7 @@ def normalize(
     if spots.position.size:
         raw = RawSample(name="The array", genome=None, genome_source=None, hybridizations=(spots,))
         sample = NORMALIZATION(raw, parameters=parameters)
-        log2[np.asarray(sample.probe.cast(pa.int64()))] = sample.profile.log2
+        log2[as_numpy(sample.probe.cast(pa.int64()))] = sample.profile.log2
     return log2
 
 

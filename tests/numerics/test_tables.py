@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from cghflow.model.arrow import as_strings
 from cghflow.model.files import InputFile
-from cghflow.numerics.tables.cells import as_strings
 from cghflow.numerics.tables.numbers import NotANumber, parse_numbers
 from cghflow.numerics.tables.rows import find_header, read_rows
 

@@ -6,10 +6,10 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from cghflow.model.arrays import Flags, Strings
+from cghflow.model.arrow import as_arrow, as_strings
 from cghflow.model.builds import bundled_cancer_table, cancer_genes, load_genome
 from cghflow.model.files import InputFile
 from cghflow.model.genome import Genes, Role
-from cghflow.numerics.tables.cells import as_arrow, as_strings
 
 
 class Standing(NamedTuple):

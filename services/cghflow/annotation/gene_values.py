@@ -9,10 +9,10 @@ from cghflow.annotation.catalogue import Catalogue
 from cghflow.annotation.intervals import axis, members, typical_gap
 from cghflow.model.analysis import GeneValues
 from cghflow.model.arrays import Flags, Integers
+from cghflow.model.arrow import as_arrow, as_strings
 from cghflow.model.fit import Call, Fit
 from cghflow.model.genome import Genes
 from cghflow.model.profile import Profile
-from cghflow.numerics.tables.cells import as_arrow, as_strings
 
 # A gene without probes is covered if one lies within this many bases, or this many typical gaps.
 _REACH_BASES = 2_000_000

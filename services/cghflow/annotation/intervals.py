@@ -3,9 +3,7 @@
 import numpy as np
 
 from cghflow.model.arrays import Codes, Integers
-from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.profile import Profile
-from cghflow.model.sample import Sample
 
 _POSITION_BITS = 40
 
@@ -13,12 +11,6 @@ _POSITION_BITS = 40
 def axis(chromosome: Codes | Integers, position: Integers) -> Integers:
     """One number per place, in genome order. No interval on it spans two chromosomes."""
     return (chromosome.astype(np.int64) << _POSITION_BITS) + position
-
-
-def has_positions(sample: Sample) -> bool:
-    """False if the input gave only the order of its probes."""
-    ranked = any(source.position_unit == "rank" for source in sample.sources)
-    return not ranked and sample.profile.chromosome[0] != UNPLACED
 
 
 def typical_gap(profile: Profile) -> float:

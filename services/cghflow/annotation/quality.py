@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from cghflow.annotation.intervals import has_positions, typical_gap
+from cghflow.annotation.intervals import typical_gap
 from cghflow.annotation.qc_profile import (
     LABELS,
     VENDOR_PREFIX,
@@ -44,7 +44,7 @@ def assess(
 def array_kind(sample: Sample) -> ArrayKind | None:
     if any(source.format.lower().startswith("agilent") for source in sample.sources):
         return "agilent"
-    if not has_positions(sample):
+    if not sample.has_positions:
         return None
     gap = typical_gap(sample.profile)
     return "sparse" if gap > _SPARSE_GAP else "dense" if gap < _DENSE_GAP else None

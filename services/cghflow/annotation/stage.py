@@ -9,7 +9,6 @@ from cghflow.annotation.bands import cytobands
 from cghflow.annotation.catalogue import Catalogue, load_catalogue
 from cghflow.annotation.dye_swap import dye_swap_findings
 from cghflow.annotation.gene_values import gene_values, genes_by_call, place_genes, probe_states
-from cghflow.annotation.intervals import has_positions
 from cghflow.annotation.parameters import AnnotationParameters
 from cghflow.annotation.quality import assess
 from cghflow.annotation.ranking import HIGH_LEVEL, ranked_calls, ranked_genes
@@ -26,7 +25,7 @@ from cghflow.model.sample import Sample
 def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Analysis:
     """Without a build, calls get no bands or genes, and all else is the same."""
     references, profile = parameters.references, sample.profile
-    placed = has_positions(sample)
+    placed = sample.has_positions
     genome = load_genome(sample.genome, references) if sample.genome and placed else None
     catalogue = load_catalogue(genome.name, references) if genome else None
     files = parameters.tracks if placed else ()

@@ -79,7 +79,7 @@ def track_overlaps(
     for file, name in track_names(files).items():
         track = load_track(file)
         if genome is not None:
-            _check_build(track, file.name, genome)
+            check_build(track, file.name, genome)
         for index, found in enumerate(overlapping(track.start, track.end, call_start, call_end)):
             if found.size:
                 start = np.maximum(track.start[found], call_start[index])
@@ -108,7 +108,7 @@ def track_findings(files: Sequence[InputFile]) -> Iterator[Finding]:
             yield Finding("track_rows_left_out", "note", message)
 
 
-def _check_build(track: Track, name: str, genome: Genome) -> None:
+def check_build(track: Track, name: str, genome: Genome) -> None:
     remedy = f"Give a track on {genome.name}, the build of the array."
     if track.builds and genome.name not in track.builds:
         stated = " or ".join(sorted(track.builds))

@@ -3,15 +3,16 @@
 import numpy as np
 
 from cghflow.annotation.intervals import axis
-from cghflow.annotation.tracks import load_track, track_overlaps
+from cghflow.annotation.tracks import check_build, load_track
 from cghflow.cohort.tiles import Regions
 from cghflow.model.files import InputFile
 from cghflow.model.genome import Genome
 
 
 def read_mask(file: InputFile, genome: Genome | None) -> dict[int, Regions]:
-    track_overlaps((), [file], genome)  # refuses regions of another build
     track = load_track(file)
+    if genome:
+        check_build(track, file.name, genome)
     mask = {}
     for code in track.last_starts:
         ends = axis(np.array([code, code + 1]), np.zeros(2, dtype=np.int64))

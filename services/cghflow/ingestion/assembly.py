@@ -11,11 +11,11 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.placement import Placement
 from cghflow.ingestion.reading import Reading
 from cghflow.model.arrays import Flags
+from cghflow.model.arrow import as_arrow
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye, Source, Spots
-from cghflow.numerics.tables.cells import as_arrow
 
 
 class _Sieve:

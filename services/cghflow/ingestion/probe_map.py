@@ -12,9 +12,9 @@ from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Grid, Layout
 from cghflow.model.arrays import Integers, Strings
+from cghflow.model.arrow import as_arrow, as_numpy, as_strings
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.numerics.tables.cells import as_arrow, as_numpy, as_strings
 from cghflow.numerics.tables.document import Document, Row
 from cghflow.numerics.tables.numbers import is_number
 

@@ -15,11 +15,11 @@ from cghflow.ingestion.formats.registry import recognise
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.placement import Placer, SharedProblem
 from cghflow.ingestion.reading import Entry, Format, Half, Input, Reading
+from cghflow.model.arrow import as_arrow, as_numpy
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye, RawSample, Unreadable
-from cghflow.numerics.tables.cells import as_arrow, as_numpy
 from cghflow.numerics.tables.document import Document
 
 # Arrow keeps the memory of the text for itself, which NumPy needs next if the array is this large.

@@ -14,9 +14,9 @@ from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.reading import Entry, Layout, Ratios, Reading
 from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
 from cghflow.model.arrays import Codes
+from cghflow.model.arrow import as_numpy, as_strings
 from cghflow.model.errors import InputError
 from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.cells import as_numpy, as_strings
 from cghflow.numerics.tables.columns import Columns, Table
 
 # About 200 MB as text. A larger table is passed over several times.

@@ -10,13 +10,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
 from platformdirs import user_data_path
 from pyarrow import csv as arrow_csv
 
 from cghflow.model import codec
+from cghflow.model.arrow import as_numpy
 from cghflow.model.chromosomes import X, Y
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
@@ -179,8 +179,7 @@ def _bundled_genome(name: str) -> Genome:
         return genome
     table = _read_bundled(f"genes_{name}.tsv.gz")
     numbers = {
-        # `to_numpy` would import pandas, which takes longer than all of this.
-        column: np.from_dlpack(table[column].combine_chunks()).copy()
+        column: as_numpy(table[column].combine_chunks())
         for column in ("chromosome", "start", "end", "entrez_id")
     }
     genes = Genes(symbol=table["symbol"].combine_chunks(), **numbers)

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
+from cghflow.model.arrow import as_arrow, as_numpy
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 
@@ -27,12 +28,12 @@ def encode(value: object) -> bytes:
         if isinstance(item, np.generic):
             return item.item()
         if isinstance(item, np.ndarray):
-            flat, shape = pa.array(item.ravel()), item.shape
+            flat, shape = as_arrow(item.ravel()), item.shape
         elif isinstance(item, pa.Array):
             flat, shape = item, None
         else:
             raise TypeError(f"cannot store a {type(item).__name__}")
-        columns.append(pa.LargeListArray.from_arrays([0, len(flat)], flat))
+        columns.append(pa.LargeListArray.from_arrays(as_arrow(np.array([0, len(flat)])), flat))
         return len(columns) - 1, shape
 
     metadata = {
@@ -65,7 +66,7 @@ def decode(data: bytes | memoryview, kind: type[T]) -> T:
         flat = table.column(index).chunk(0).values
         if shape is None:
             return flat
-        return flat.to_numpy(zero_copy_only=False, writable=True).reshape(shape)
+        return as_numpy(flat).reshape(shape)
 
     return msgspec.msgpack.decode(metadata[b"value"], type=kind, dec_hook=attach)
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from cghflow.model.arrays import Strings
 from cghflow.model.centring import Centring
+from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.findings import Finding
 from cghflow.model.normalization import Normalization
 from cghflow.model.profile import Profile
@@ -24,3 +25,9 @@ class Sample(Struct, frozen=True, kw_only=True):
     centring: Centring | None = None
     """Set by centralization, which also subtracts its offset from the profile."""
     findings: tuple[Finding, ...] = ()
+
+    @property
+    def has_positions(self) -> bool:
+        """False if the input gave only the order of its probes."""
+        ranked = any(source.position_unit == "rank" for source in self.sources)
+        return not ranked and bool(self.profile.chromosome[0] != UNPLACED)

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from cghflow.model.arrays import Codes, Flags, Floats, Integers, Strings
+from cghflow.model.arrow import as_arrow, as_numpy
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.fit import Segments
 from cghflow.numerics.panel import place_keys
 from cghflow.numerics.quick_segments import probe_levels, quick_segments
 from cghflow.numerics.spread import derivative_spread
-from cghflow.numerics.tables.cells import as_arrow
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,7 @@ class Layout:
 def _group_by_name(probe: Strings, spots: Integers, place: Integers) -> tuple[Integers, Flags]:
     """Order the spots of each numbered place by probe; also say which of them open a probe."""
     spots = np.sort(place * len(probe) + spots) % len(probe)
-    names = np.from_dlpack(
-        probe.take(as_arrow(spots)).dictionary_encode(null_encoding="encode").indices
-    )
+    names = as_numpy(probe.take(as_arrow(spots)).dictionary_encode(null_encoding="encode").indices)
     _, first, group = np.unique(place * spots.size + names, return_index=True, return_inverse=True)
     by_probe = np.argsort(first[group], kind="stable")
     return spots[by_probe], np.diff(group[by_probe], prepend=-1) != 0

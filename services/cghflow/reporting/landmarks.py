@@ -4,10 +4,8 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 from cghflow.model.analysis import GeneValues
-from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
-from cghflow.model.sample import Sample
 
 
 class Locus(NamedTuple):
@@ -41,12 +39,6 @@ def cancer_loci(genes: GeneValues | None) -> dict[int, list[Locus]]:
         if role:
             loci.setdefault(int(genes.chromosome[row]), []).append(Locus.of(genes, row))
     return loci
-
-
-def in_bases(sample: Sample) -> bool:
-    """False where positions only number the probes."""
-    ranked = any(source.position_unit == "rank" for source in sample.sources)
-    return not ranked and bool(sample.profile.chromosome[0] != UNPLACED)
 
 
 def genome_axis(profile: Profile, genome: Genome | None) -> list[Chromosome]:

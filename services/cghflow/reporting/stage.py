@@ -10,7 +10,6 @@ from cghflow.model.record import Record, ResultFiles
 from cghflow.model.sample import Sample
 from cghflow.reporting import tables
 from cghflow.reporting.consensus import consensus_records
-from cghflow.reporting.landmarks import in_bases
 from cghflow.reporting.page.report import ReportPages
 from cghflow.reporting.parameters import ReportingParameters
 from cghflow.reporting.seg import seg_file, seg_rows
@@ -26,7 +25,7 @@ def report(
     Every such folder is a complete result. The top one also compares the methods.
     """
     name, profile = record.sample, sample.profile
-    build = sample.genome if in_bases(sample) else None
+    build = sample.genome if sample.has_positions else None
     genome = load_genome(build, parameters.references) if build else None
     probe_columns = tables.probe_columns(sample)
     pages = ReportPages(sample, analyses, genome)

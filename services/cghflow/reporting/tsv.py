@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
+from cghflow.model.arrow import as_arrow, as_strings
 from cghflow.model.chromosomes import NAMES
 
 DECIMALS = 4
@@ -48,7 +49,7 @@ def columns_tsv(columns: Mapping[str, Strings]) -> bytes:
     """For long tables. The columns come from the `*_column` functions."""
     stream = io.BytesIO()
     stream.write(rows_tsv(list(columns), []))
-    tab, newline, nothing = _strings(["\t", "\n", ""])
+    tab, newline, nothing = as_strings(["\t", "\n", ""])
     for block in pa.table(columns).to_batches(_BLOCK_ROWS):
         *leading, last = block.columns
         last = pc.binary_join_element_wise(last, nothing, newline)
@@ -60,12 +61,12 @@ def columns_tsv(columns: Mapping[str, Strings]) -> bytes:
 def text_column(values: Strings) -> Strings:
     values = values.cast(pa.string())
     if values.null_count or pc.any(pc.match_substring_regex(values, _UNSAFE)).as_py():
-        return _strings([cell(value) for value in values.to_pylist()])
+        return as_strings([cell(value) for value in values.to_pylist()])
     return values
 
 
 def integer_column(values: Integers | Codes) -> Strings:
-    return _numbers(values).cast(pa.string())
+    return as_arrow(values).cast(pa.string())
 
 
 def log2_column(values: Floats) -> Strings:
@@ -80,17 +81,4 @@ def chromosome_column(codes: Codes) -> Strings:
 
 
 def label_column(index: Integers | Codes, labels: Sequence[str]) -> Strings:
-    return _strings(labels).take(_numbers(index))
-
-
-# These two build on buffers because `pa.array` imports pandas, which takes 0.4 s.
-def _numbers(values: Integers | Codes) -> pa.Array:
-    buffer = pa.py_buffer(np.ascontiguousarray(values, np.int64))
-    return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
-
-
-def _strings(values: Sequence[str]) -> Strings:
-    encoded = [value.encode() for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    return as_strings(labels).take(as_arrow(index))

@@ -8,6 +8,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from cghflow.model.arrays import Strings
+from cghflow.model.arrow import as_arrow
 from cghflow.model.raw import Source, Spots
 
 _OWN_DATA = Source(files=(), format="columns")
@@ -26,7 +27,7 @@ def usable_spots(
     dropped = source.dropped | (
         {"missing_value": lost} if (lost := usable.size - kept.size) else {}
     )
-    rows = pa.array(kept)
+    rows = as_arrow(kept)
     return Spots(
         source=replace(source, rows=source.rows or usable.size, dropped=dropped),
         probe=rows.cast(pa.string()) if names is None else names.take(rows),

@@ -140,7 +140,7 @@ def narrow(parameters: object, kind: type[T]) -> T:
 
 
 def side_inputs(parameters: Any) -> Iterator[InputFile]:
-    for option in options_of(type(parameters)).values():
+    for option in options_of(parameters.__class__).values():
         value = getattr(parameters, option.name)
         if option.item is InputFile and value:
             yield from value if option.shape == "many" else [value]

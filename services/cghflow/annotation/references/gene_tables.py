@@ -7,11 +7,11 @@ import numpy as np
 
 from cghflow.annotation.loci import Transcript, merge_transcripts
 from cghflow.annotation.regions import RegionTable, cell, position
+from cghflow.model.arrow import as_strings
 from cghflow.model.chromosomes import chromosome_code
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.genome import Genes
-from cghflow.numerics.tables.cells import as_strings
 from cghflow.numerics.tables.document import Document
 
 SYMBOL_COLUMNS = ("genesymbol", "hugosymbol", "hgncsymbol", "symbol", "genename", "gene", "name2")

@@ -15,6 +15,7 @@ from cghflow.evaluation.simulator.parameters import SimulationParameters
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.stage import ingest
 from cghflow.model.arrays import Floats
+from cghflow.model.arrow import as_arrow
 from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
@@ -22,7 +23,6 @@ from cghflow.model.genome import Genome
 from cghflow.model.raw import RawSample, Source, Spots, Unreadable
 from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.normalization.stage import normalize
-from cghflow.numerics.tables.cells import as_arrow
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from cghflow.evaluation.simulator.design import PROBE_LENGTH, join, padded
 from cghflow.evaluation.simulator.intensities import NOISE, SATURATION, Noise
 from cghflow.evaluation.simulator.tables import chromosome_names, write_rows
 from cghflow.model.arrays import Integers
+from cghflow.model.arrow import as_arrow, as_scalar
 from cghflow.numerics.spread import derivative_spread
-from cghflow.numerics.tables.cells import as_arrow, as_scalar
 
 _CHUNK = 100_000
 _DESIGN_NUMBER = "099999"

@@ -11,8 +11,8 @@ from cghflow.evaluation.simulator.arrays import SimulatedArray
 from cghflow.evaluation.simulator.design import Design
 from cghflow.evaluation.simulator.karyotype import stretch_of, true_log2
 from cghflow.model.arrays import Codes, Strings
+from cghflow.model.arrow import as_arrow, as_strings
 from cghflow.model.chromosomes import NAMES
-from cghflow.numerics.tables.cells import as_arrow, as_strings
 
 
 def chromosome_names(codes: Codes) -> Strings:

@@ -14,9 +14,9 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Channel, Entry, Format, Input, Label, Ratios, Reading
 from cghflow.ingestion.refusals import one_colour, refuse_expression
 from cghflow.model.arrays import Flags
+from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
 from cghflow.numerics.spread import mad
-from cghflow.numerics.tables.cells import as_numpy
 from cghflow.numerics.tables.columns import Columns, Table
 from cghflow.numerics.tables.document import Document, Row
 from cghflow.numerics.tables.rows import column_key

@@ -12,8 +12,9 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Channel, Entry, Format, Half, Input, Reading
 from cghflow.ingestion.table_samples import entries, ratio_sample
 from cghflow.ingestion.values import ValueColumn
+from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import as_numpy, matches
+from cghflow.numerics.tables.cells import matches
 from cghflow.numerics.tables.columns import Table
 from cghflow.numerics.tables.document import Document, Row
 

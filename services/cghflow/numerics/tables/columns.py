@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from cghflow.model.arrays import Flags, Floats, Strings
+from cghflow.model.arrow import as_arrow, as_numpy, as_strings
 from cghflow.model.errors import InputError
 from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.cells import as_arrow, as_numpy, as_strings, offsets_of
+from cghflow.numerics.tables.cells import offsets_of
 from cghflow.numerics.tables.document import Document, Row
 from cghflow.numerics.tables.numbers import NotANumber, decimal_mark, parse_numbers
 from cghflow.numerics.tables.rows import column_key

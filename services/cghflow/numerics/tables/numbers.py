@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cghflow.model.arrays import Floats, Strings
-from cghflow.numerics.tables.cells import as_numpy, as_scalar, matches
+from cghflow.model.arrow import as_numpy, as_scalar
+from cghflow.numerics.tables.cells import matches
 
 _MISSING = (
     "(?i)^(|[-.?*\u2013\u2014]+|"

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from cghflow.model.chromosomes import NAMES, UNPLACED
 from cghflow.reporting.figures.annotations import draw_bands, draw_genes, label_drivers
 from cghflow.reporting.figures.region import Region
-from cghflow.reporting.landmarks import Chromosome, genome_axis, in_bases
+from cghflow.reporting.landmarks import Chromosome, genome_axis
 from cghflow.reporting.palette import CALL_COLOURS, INK, NEUTRAL
 from cghflow.reporting.stored import StoredResult
 
@@ -32,7 +32,7 @@ def profile_figure(results: Sequence[StoredResult], region: Region | None) -> Fi
     if region:
         axis = [region.chromosome._replace(offset=0)]
         span = (region.start, region.end)
-        unit, size = ("Mb", 1e6) if in_bases(lead.sample) else ("probe", 1)
+        unit, size = ("Mb", 1e6) if lead.sample.has_positions else ("probe", 1)
         bottom.xaxis.set_major_formatter(lambda x, _: f"{x / size:.9g}")
         bottom.set_xlabel(f"Chromosome {NAMES[region.chromosome.code]} ({unit})")
     else:

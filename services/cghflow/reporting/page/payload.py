@@ -14,7 +14,7 @@ from cghflow.model.genome import Genome
 from cghflow.model.normalization import Normalization
 from cghflow.model.sample import Sample
 from cghflow.reporting import diagnostics, palette
-from cghflow.reporting.landmarks import genome_axis, in_bases
+from cghflow.reporting.landmarks import genome_axis
 from cghflow.reporting.page.links import gene_links, region_links
 from cghflow.reporting.page.packing import pack_floats, pack_integers, pack_text
 
@@ -35,7 +35,7 @@ def sample_payload(sample: Sample, genome: Genome | None) -> dict[str, Any]:
         bands.setdefault(band.chromosome, []).append((band.start, band.end, band.name, band.stain))
     return {
         "placed": bool(profile.chromosome[0] != UNPLACED),
-        "inBases": in_bases(sample),
+        "inBases": sample.has_positions,
         "chromosomes": [
             chromosome._asdict()
             | {
