@@ -134,16 +134,12 @@ def segment(
         parse_options(SegmentationParameters, shared) if shared else SegmentationParameters()
     )
     own = method_parameters(
-        method, stage._options_of(method, parameters.method_options) | _plain(options)
+        method, stage.options_for(method, parameters.method_options) | _plain(options)
     )
     loci = Loci(values.size, chromosome, position)
     profile, order = loci.profile(values)
     build = load_genome(genome, parameters.references) if genome else None
-    context = stage.Context(
-        seed=parameters.seed,
-        centromeres=build.centromeres if build else {},
-        controls=stage.load_aligned(parameters.controls, profile) if parameters.controls else None,
-    )
+    context = stage.context_for(profile, method, parameters, build)
     fitted, segments = stage.estimate(profile, method, own, context)
 
     def calls() -> tuple[Call, ...]:

@@ -22,18 +22,24 @@ from cghflow.segmentation.registry import checked_name, method_module, method_pa
 
 def segment(sample: Sample, method: str, parameters: SegmentationParameters) -> Fit:
     method = checked_name(method)
-    own = method_parameters(method, _options_of(method, parameters.method_options))
+    own = method_parameters(method, options_for(method, parameters.method_options))
     genome = load_genome(sample.genome, parameters.references) if sample.genome else None
-    controls = parameters.controls if method == "clac" else None
-    context = Context(
-        seed=parameters.seed,
-        centromeres=genome.centromeres if genome else {},
-        controls=load_aligned(controls, sample.profile) if controls else None,
-    )
+    context = context_for(sample.profile, method, parameters, genome)
     fitted, segments, statistics = _run(sample.profile, method, own, context)
     fit = call(sample.profile, method, fitted, segments, parameters, genome)
     return msgspec.structs.replace(
         fit, parameters=msgspec.structs.asdict(own), statistics=statistics | fit.statistics
+    )
+
+
+def context_for(
+    profile: Profile, method: str, parameters: SegmentationParameters, genome: Genome | None
+) -> Context:
+    controls = parameters.controls if method == "clac" else None
+    return Context(
+        seed=parameters.seed,
+        centromeres=genome.centromeres if genome else {},
+        controls=load_aligned(controls, profile) if controls else None,
     )
 
 
@@ -85,7 +91,7 @@ def _run(
     return result.fitted, Segments(bounds, means), result.statistics
 
 
-def _options_of(method: str, options: dict[str, str]) -> dict[str, str]:
+def options_for(method: str, options: dict[str, str]) -> dict[str, str]:
     own = {}
     for key, value in options.items():
         name, dot, option = key.partition(".")
