@@ -41,8 +41,10 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/python -m pip install -q -r requirements.lock -e .
+	$(BIN)/python -m compileall -q services
 	touch $@
 
 .venv/.developer: pyproject.toml requirements-dev.lock | $(BIN)/python
 	$(BIN)/python -m pip install -q -r requirements-dev.lock -e .
+	$(BIN)/python -m compileall -q services
 	touch $@ .venv/.installed

@@ -2,11 +2,10 @@
 
 import json
 import os
-import shutil
 import subprocess
 
-from tests.harness.tools import _once, conda_program
-from tests.support import REPOSITORY, program
+from tests.harness.tools import conda_program
+from tests.support import REPOSITORY
 
 DEPLOY = REPOSITORY / "deploy"
 
@@ -15,15 +14,6 @@ def output(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
-
-
-def prometheus_program(name):
-    """From the PATH, else unpacked from Debian's package: conda-forge's has no promtool."""
-    if found := shutil.which(name):
-        return found
-    program("apt-get")
-    unpack = 'mkdir "$0" && cd "$0" && apt-get download prometheus && dpkg -x *.deb . && rm *.deb'
-    return _once("prometheus", lambda folder: ["sh", "-c", unpack, folder]) / "usr/bin" / name
 
 
 def make_env(folder):

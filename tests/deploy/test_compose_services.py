@@ -19,11 +19,11 @@ from tests.deploy.files import (
     DEPLOY,
     compose_services,
     dashboard_queries,
-    prometheus_program,
 )
 from tests.harness.arrays import comparable
 from tests.harness.processes import Process, Service, eventually, free_port, listening
 from tests.harness.stages import call
+from tests.harness.tools import prometheus_program
 
 METHODS = (DEFAULT_METHOD, "lowess")
 WORKERS = [s for s in STAGES if s != SEGMENTATION.name] + [f"segmentation-{m}" for m in METHODS]

@@ -5,7 +5,8 @@ from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
 from cghflow.runtime.metrics import Metrics
-from tests.deploy.files import DEPLOY, dashboard_queries, output, prometheus_program
+from tests.deploy.files import DEPLOY, dashboard_queries, output
+from tests.harness.tools import prometheus_program
 
 FOLDER = DEPLOY / "prometheus"
 RULES = yaml.safe_load((FOLDER / "alerts.yml").read_text())["groups"][0]["rules"]

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from filelock import FileLock
@@ -43,3 +44,19 @@ def conda_program(name):
 def postgres_program(name):
     debian = os.pathsep.join(map(str, Path("/usr/lib/postgresql").glob("*/bin")))
     return shutil.which(name, path=debian) or program(name)
+
+
+def prometheus_program(name):
+    """From the PATH, else unpacked from Debian's package: conda-forge's has no promtool."""
+    if found := shutil.which(name):
+        return found
+    program("apt-get")
+    unpack = 'mkdir "$0" && cd "$0" && apt-get download prometheus && dpkg -x *.deb . && rm *.deb'
+    return _once("prometheus", lambda folder: ["sh", "-c", unpack, folder]) / "usr/bin" / name
+
+
+def cnvkit_program():
+    """In an environment of its own, so that its libraries cannot move ours."""
+    install = '"$1" venv -q "$0" && "$1" pip install -q --system-certs -p "$0" cnvkit==0.9.14'
+    uv = Path(sys.executable).with_name("uv")
+    return _once("cnvkit", lambda folder: ["sh", "-c", install, folder, uv]) / "bin/cnvkit.py"

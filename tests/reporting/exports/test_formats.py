@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from tests.cohort.arrays import write_arrays
-from tests.support import cghflow, program, unavailable
+from tests.harness.tools import cnvkit_program
+from tests.support import cghflow, program
 
 NAME = 'Pt "1"/a'
 FOLDER = "Pt _1__a"
@@ -105,7 +106,7 @@ def test_gistic_segments_tile_its_markers(exported):
 
 @pytest.mark.parametrize("seg", ["gistic/segments.seg", "cbioportal/data_cna_hg19.seg"])
 def test_cnvkit_imports_the_segments(exported, seg, tmp_path):
-    cnvkit = shutil.which("cnvkit.py") or shutil.which("cnvkit") or unavailable("no CNVkit")
+    cnvkit = cnvkit_program()
     subprocess.run([cnvkit, "import-seg", exported / seg, "-d", tmp_path], check=True)
     for name, own in read(exported / seg).groupby("ID"):
         imported = read(tmp_path / f"{name}.cns")
