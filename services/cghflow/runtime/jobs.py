@@ -198,8 +198,8 @@ class JobRun:
         analyses = [self._load(name, Analysis) for name in job.inputs[1:]]
         record = job.submission.record(job.name, job.created, run_id)
         files: dict[str, bytes] = self._call(sample, analyses, record).files
-        for path, content in files.items():
-            self._store.put(self._keys.result(run_id, job.sample, path), content)
+        keys = (self._keys.result(run_id, job.sample, path) for path in files)
+        self._store.put_all(dict(zip(keys, files.values(), strict=True)))
         stored = tuple(
             StoredFile(path, len(content), hashlib.sha256(content).hexdigest())
             for path, content in files.items()

@@ -13,7 +13,8 @@ import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -77,6 +78,11 @@ class Store:
     def put(self, key: str, content: bytes) -> None:
         """Atomic: a reader sees all of the object or none."""
         self._objects.put(key, content, use_multipart=False)
+
+    def put_all(self, contents: Mapping[str, bytes]) -> None:
+        """On S3 several at once, since each waits for a round trip."""
+        with ThreadPoolExecutor(1 if self.folder else 8) as pool:
+            list(pool.map(self.put, contents, contents.values()))
 
     @contextmanager
     def spool(self) -> Iterator[Path]:

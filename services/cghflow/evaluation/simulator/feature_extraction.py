@@ -32,7 +32,9 @@ def write_feature_extraction(array: SimulatedArray, stream: IO[bytes]) -> None:
     ratio = np.log2(array.test[usable] / array.reference[usable])
     dye_factor = float(2 ** np.median(ratio))
 
-    barcode = f"25{_DESIGN_NUMBER[1:]}{10_000 + array.parameters.seed % 90_000}"
+    slide, place = divmod(array.number - 1, 8)  # eight to a slide, in two rows
+    serial = 10_000 + (131 * array.parameters.seed + slide) % 90_000
+    barcode = f"25{_DESIGN_NUMBER[1:]}{serial}_{place // 4 + 1}_{place % 4 + 1}"
     _write_table(
         stream,
         "FEPARAMS",
@@ -45,7 +47,7 @@ def write_feature_extraction(array: SimulatedArray, stream: IO[bytes]) -> None:
             "Grid_NumRows": -(-features // design.columns),
             "Grid_NumCols": design.columns,
             "Grid_GenomicBuild": f"{design.genome.name}:{design.genome.assembly}",
-            "FeatureExtractor_Barcode": f"{barcode}_1_{array.number}",
+            "FeatureExtractor_Barcode": barcode,
             "FeatureExtractor_Version": "10.7.3.1",
         },
     )
