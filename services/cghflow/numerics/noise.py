@@ -101,7 +101,20 @@ def probe_sd(log2: Floats) -> float:
     stride = 1 + log2.size // 20_000
     steps = log2[1::stride] - log2[:-1:stride]
     floor = float(np.minimum(np.abs(steps), 1).mean()) / 2
-    return max(derivative_spread(np.cumsum(np.append(0, steps))), floor, _LEAST_SD)
+    return max(derivative_spread(np.cumsum(np.append(0, steps))), floor, _least_sd(log2))
+
+
+def _least_sd(log2: Floats) -> float:
+    """The error of rounding, which robust estimates miss when most neighbours are equal.
+
+    Noise shows as a step that the next probe takes back; exact steps between levels do not.
+    """
+    steps = np.diff(log2[:20_000])
+    sizes = np.abs(steps)
+    unit = float(sizes.min(initial=1.0, where=sizes > _LEAST_SD))
+    steps = np.clip(steps, -unit, unit)
+    taken_back = max(-float(np.sum(steps[1:] * steps[:-1])), 0.0) / max(steps.size, 1)
+    return max(min(unit / math.sqrt(12), 3 * math.sqrt(taken_back)), _LEAST_SD)
 
 
 def measure_noise(log2: Floats, bounds: Integers, levels: Floats, sd: float) -> Noise:
@@ -115,7 +128,8 @@ def measure_noise(log2: Floats, bounds: Integers, levels: Floats, sd: float) -> 
         np.clip(residuals, -4 * sd, 4 * sd, out=residuals)
         windows, variances, counts = _window_variances(residuals, bounds)
         if windows.size >= 3:
-            sd, waves = _fit_waves(windows, np.maximum(variances, _LEAST_SD**2 / windows), counts)
+            least = 2 * _least_sd(log2) ** 2 / windows
+            sd, waves = _fit_waves(windows, np.maximum(variances, least), counts)
     below = np.searchsorted(ordered, -_DISTANCES * sd)
     above = ordered.size - np.searchsorted(ordered, _DISTANCES * sd)
     # Real noise is skewed; the heavier side stands for both.
