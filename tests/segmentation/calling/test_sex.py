@@ -88,3 +88,15 @@ def test_without_y_probes_the_assumption_is_stated():
 def test_without_y_probes_x_at_the_tumours_own_level_is_a_gain():
     profile = planted((2, 0, 999, 0.35), (X, 0, 999, 0.35), chromosomes=23)
     assert [c.chromosome for c in analyse(profile).calls] == [2, X]
+
+
+def test_x_and_y_gained_together_mark_a_male():
+    fit = analyse(planted((X, 0, 999, 0.9), (Y, 0, 999, 0.9)))
+    assert (fit.sexes.sample, fit.sexes.reference) == ("male", "male")
+    assert [(c.chromosome, round(c.copy_number)) for c in fit.calls] == [(X, 2), (Y, 2)]
+
+
+@pytest.mark.parametrize(("sample", "reference", "y"), [(*SEXES, -3), (*SEXES[::-1], 3)])
+def test_tips_of_y_that_follow_the_rest_of_it_are_no_aberration(sample, reference, y):
+    profile = hybridization(sample, reference, (Y, 0, 999, y))
+    assert analyse(profile, genome="hg19").calls == ()

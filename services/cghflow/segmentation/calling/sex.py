@@ -118,6 +118,8 @@ def _evidence(profile: Profile, genome: Genome | None, clear: Segments, sd: floa
     # No gain takes Y as high as the lack of one in the reference does.
     if (x < -_LEAST_X_SHIFT and y > 0.4) or y > 2:
         return _Evidence("male", "female")
+    if x > _LEAST_X_SHIFT and y > 0.4:  # no difference of sex raises both
+        return _Evidence("male", "male", hint=True)
     if y < -1.2:  # a male who lost Y, or a female who lost X
         return _Evidence(reference="male")
     if on_y.size >= 20 and derivative_spread(on_y) > 2 * sd:
@@ -155,10 +157,20 @@ def expectation(
         (below if sign > 0 else above)[twinned] = np.abs(log2[twinned]) + 0.2
         if genome is None:
             shared &= _nearer_zero(profile, shared, log2)
+        elif _follows_the_rest(profile.log2[on_y], shared[on_y]):
+            shared &= ~on_y
     elif genome is None:
         shared[:] = False
     log2[shared], copies[shared], below[shared], above[shared] = 0.0, 2, 0.0, 0.0
     return Expectation(log2, copies, below, above)
+
+
+def _follows_the_rest(on_y: Floats, shared: Flags) -> bool:
+    """Whether Y's pseudoautosomal probes lie with its others, and so see Y alone after all."""
+    if shared.all() or not shared.any():
+        return False
+    rest = np.median(on_y[~shared])
+    return bool(abs(np.median(on_y[shared]) - rest) < abs(rest) / 2)
 
 
 def _x_shift(means: Floats, sizes: Integers) -> float:
