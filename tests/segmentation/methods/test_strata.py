@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import cghflow
 from cghflow.evaluation import lai
 from cghflow.evaluation.breakpoint_errors import breakpoint_errors
 from cghflow.evaluation.tumours import Conditions, simulate_genome, varied_conditions
@@ -68,6 +69,31 @@ def test_blocks_leave_no_seam(monkeypatch):
 def test_area_on_lais_grid():
     grid = lai.simulate_grid(seed=11, chromosomes=200, anywhere=True)
     assert lai.mean_area(lai.score_grid(grid, lai.estimator("strata"))) >= 0.985
+
+
+@pytest.mark.parametrize("width", [20, 40])
+def test_faint_changes_on_many_short_chromosomes_are_not_taken_for_waves(width):
+    random = np.random.default_rng(0)
+    starts = random.integers(0, 101 - width, (100, 1))
+    inside = (np.arange(100) >= starts) & (np.arange(100) < starts + width)
+    truth = (0.25 * inside * random.choice([-1, 1], (100, 1))).ravel()
+    fitted = cghflow.segment(random.normal(truth, 0.25), np.repeat(np.arange(1, 101), 100)).fitted
+    assert np.mean((fitted - truth) ** 2) < 0.3 * np.mean(truth**2)
+
+
+def test_short_profiles_are_seldom_split_by_noise():
+    noise = np.random.default_rng(0).normal(0, 0.1, (200, 100))
+    profiles = map(lai.one_chromosome, noise + np.repeat([1, 2], 50))
+    assert sum(fit(profile).bounds.size > 3 for profile in profiles) <= 4
+
+
+def test_a_lone_duplication_of_four_probes_is_called():
+    found = 0
+    for seed in range(10):
+        profile = planted(sd=0.17, seed=seed)
+        profile.log2[500:504] += 0.58
+        found += any(abs(call.first_probe - 500) <= 2 for call in analyse(profile).calls)
+    assert found >= 8
 
 
 def test_half_of_dnacopys_breakpoint_errors():

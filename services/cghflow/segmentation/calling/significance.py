@@ -31,7 +31,7 @@ def z_scores(
 def q_values(z: Floats, sizes: Integers, probes: int) -> Floats:
     """Benjamini-Hochberg on the number of such regions that a search of noise would yield."""
     expected = np.array(
-        [_expected(*pair, probes) for pair in zip(z.tolist(), sizes.tolist(), strict=True)]
+        [chance_regions(*pair, probes) for pair in zip(z.tolist(), sizes.tolist(), strict=True)]
     )
     order = np.argsort(expected, kind="stable")
     ranked = expected[order] / np.arange(1, z.size + 1)
@@ -42,7 +42,7 @@ def q_values(z: Floats, sizes: Integers, probes: int) -> Floats:
     return np.clip(q, 1e-300, 1.0)
 
 
-def _expected(z: float, size: int, probes: int) -> float:
+def chance_regions(z: float, size: int, probes: int) -> float:
     """The scan statistic's tail (Siegmund), with the error spread evenly over log length."""
     if z < 2:
         return math.inf

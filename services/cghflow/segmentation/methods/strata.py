@@ -28,6 +28,7 @@ from cghflow.segmentation.methods.strata_chain import (
     wave_filter,
 )
 from cghflow.segmentation.methods.strata_faint import with_faint_changes
+from cghflow.segmentation.methods.strata_short import with_short_changes
 
 _EXTREME = 10.0  # log2; no true level lies beyond
 _BACK_TO_ZERO = 0.5  # the share of jumps that land on 0
@@ -40,7 +41,8 @@ class Parameters(MethodParameters, frozen=True):
 def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     ends = profile.bounds()
     bounds, noise = survey(profile)
-    scatter = dict(zip(ends.tolist(), chromosome_scatter(profile, noise.sd).tolist(), strict=False))
+    scatter = chromosome_scatter(profile, noise.sd)
+    scatter_from = dict(zip(ends.tolist(), scatter.tolist(), strict=False))
     log2 = np.concatenate(
         over_chromosomes(lambda span: _without_lone_outliers(profile.log2[span], noise.sd), ends)
     )
@@ -49,7 +51,7 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     chain = _learn_chain(log2, bounds, ends, noise)
 
     def path(span: slice) -> Integers:
-        sd = waves[4] * scatter[span.start]
+        sd = waves[4] * scatter_from[span.start]
         return span.start + best_path(log2[span], gaps[span], chain, waves, sd)
 
     bounds = np.concatenate((*over_chromosomes(path, ends), ends[-1:]))
@@ -57,18 +59,21 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     bounds, means = merge_unsupported(
         bounds, levels(log2, bounds, noise.sd), ends, noise, PLAUSIBLE
     )
+    residuals = log2 - np.repeat(means, np.diff(bounds))
+    # Far levels are noisier than the array's noise says, and are left as they are.
+    weights = (np.abs(means) < 1) / scatter[np.searchsorted(ends, bounds[:-1], "right") - 1]
+    scanned = residuals * np.repeat(weights, np.diff(bounds))
+    bounds = with_short_changes(scanned, bounds, ends, gaps, noise)
     chain = _learn_chain(log2, bounds, ends, noise)
-    steps = np.repeat(means, np.diff(bounds))
 
     def curve(span: slice) -> tuple[Floats, Floats]:
-        flat = log2[span] - wave_estimate(log2[span] - steps[span], waves)
-        mean, jump = posterior(flat, gaps[span], chain, noise.sd * scatter[span.start])
-        first, last = np.searchsorted(bounds, (span.start, span.stop))
-        mean = _on_levels(mean, bounds[first : last + 1] - span.start, means[first:last], noise)
-        return with_faint_changes(mean, log2[span], noise.sd, log2.size), jump
+        flat = log2[span] - wave_estimate(residuals[span], waves)
+        return posterior(flat, gaps[span], chain, noise.sd * scatter_from[span.start])
 
     fitted, jumps = map(np.concatenate, zip(*over_chromosomes(curve, ends), strict=True))
-    bounds = _median_breakpoints(bounds, means, ends, jumps, noise.sd)
+    bounds = _median_breakpoints(bounds, levels(log2, bounds, noise.sd), ends, jumps, noise.sd)
+    fitted = with_faint_changes(fitted, log2, ends, noise.sd)
+    fitted = _on_levels(fitted, bounds, levels(log2, bounds, noise.sd), noise)
     means = reported_means(profile.log2, bounds, noise.sd)
     return Estimate(fitted=fitted, bounds=bounds, means=means)
 
