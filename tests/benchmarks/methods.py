@@ -11,8 +11,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from cghflow.segmentation.method import Context
-from cghflow.segmentation.registry import DEFAULT_METHOD, METHODS, method_module
+import cghflow
+from cghflow.segmentation.registry import DEFAULT_METHOD, METHODS
 from tests.genomes import genome
 from tests.peers import dnacopy
 
@@ -24,15 +24,19 @@ TARGETS |= {"cghseg": 10, "clac": 10, "hmm": 4, "charm": 3, "glad": 2, "ga": 1}
 HEAD_TO_HEAD = (DEFAULT_METHOD, "cbs")
 
 
+def segments(profile, name):
+    """What a user calls, with the table that DNAcopy also returns."""
+    return cghflow.segment(profile.log2, profile.chromosome, profile.position, method=name).segments
+
+
 def seconds(name, probes, seeds, **kind):
-    """Mean CPU time of `fit` over the genomes of these seeds, compilation aside."""
-    module = method_module(name)
-    module.fit(genome(44_000, 0, rough=True), module.Parameters(), Context())
+    """Mean CPU time over the genomes of these seeds, compilation aside."""
+    segments(genome(44_000, 0, rough=True), name)
     spent = []
     for seed in seeds:
         profile = genome(probes, seed, **kind)
         start = time.process_time()
-        module.fit(profile, module.Parameters(), Context())
+        segments(profile, name)
         spent.append(time.process_time() - start)
     return statistics.mean(spent)
 
