@@ -10,7 +10,7 @@ import numpy as np
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.numerics.jit import kernel
-from cghflow.numerics.noise import Noise
+from cghflow.numerics.noise import WAVES_FROM, Noise
 from cghflow.segmentation.calling.breakpoints import levels
 from cghflow.segmentation.calling.significance import chance_regions, z_scores
 
@@ -24,6 +24,8 @@ def with_short_changes(
     residuals: Floats, bounds: Integers, ends: Integers, gaps: Floats, noise: Noise
 ) -> Integers:
     """`bounds`, and the ends of each run of residuals that is too striking for the noise."""
+    if residuals.size < WAVES_FROM:  # the noise is too roughly known, and the chain jumps readily
+        return bounds
     z, widths = np.zeros(residuals.size), np.zeros(residuals.size, dtype=np.int64)
     least = max(
         (t for t in _TRIAL_Z if chance_regions(t, _WIDEST, z.size) > _BY_CHANCE), default=2.0
