@@ -72,6 +72,17 @@ def test_a_quantile_batch_is_joined_as_in_a_direct_call(client, arrays, tmp_path
         assert "3 samples" in json.dumps(remote[0].document["normalization"])
 
 
+def test_a_sheet_is_checked_before_its_arrays_are_uploaded(server, client, tmp_path):
+    twins = [ratio_table(tmp_path / "a.tsv", ["mine"]), tmp_path / "other/a.tsv"]
+    twins[1].parent.mkdir()
+    ratio_table(twins[1], ["theirs"])
+    (tmp_path / "sheet.csv").write_text("sample,file,protocol\nx,a.tsv,best\n")
+    with pytest.raises(cghflow.InputError, match=r"(?s)no row is for .*other.*no protocol 'best'"):
+        client.submit(twins, sample_sheet=tmp_path / "sheet.csv")
+    digest = hashlib.sha256(twins[0].read_bytes()).hexdigest()
+    assert digest not in {path.name for path in stored(server)}
+
+
 def test_a_bad_file_fails_alone(client, arrays, tmp_path):
     cut = tmp_path / "cut.txt"
     cut.write_bytes(arrays[1].read_bytes()[:50_000])

@@ -111,7 +111,7 @@ def test_what_cannot_be_analysed_is_flagged_and_goes_once_mended(tmp_path, array
 
         client.delete(run.run_id)
         (inbox / "sheet.tsv").write_text("sample\tfile\nrenamed\tshort.txt\n")
-        eventually(lambda: "link" not in status(tmp_path) and "sheet" not in status(tmp_path))
+        eventually(lambda: "link" not in status(tmp_path) and "another name" in status(tmp_path))
         assert not list(client.runs())
         (inbox / "short.txt").write_bytes(whole)
         eventually(lambda: delivered(tmp_path) == ["renamed", "short"])

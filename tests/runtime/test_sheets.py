@@ -69,6 +69,8 @@ def test_rows_find_arrays_by_barcode_and_subarray(folder):
     text = f"sample,barcode,subarray\nx,{slide},2\ny,{slide}_1_1,\nz,{slide},1_3\n"
     found = planned(folder, text, [folder, folder / "scans"])
     assert [each.files[0].name for each in found] == ["b.txt", "a.txt", "c.txt"]
+    as_numbers = f"sample;barcode;subarray\nx;{slide}.0;2.0\ny;{int(slide):,};01\n"
+    assert [each.files[0].name for each in planned(folder, as_numbers)] == ["b.txt", "a.txt"]
 
 
 def test_all_problems_come_at_once(folder):
@@ -156,3 +158,49 @@ def test_a_faulty_protocol_is_named(folder, text, words):
 def test_the_shipped_protocols_run(arrays, label):
     [result] = cghflow.run(arrays[0], protocol=label)
     assert any(path.endswith(".bed") for path in result.files)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("sample,barcode,subarray\nx,{slide},0", "line 2: the subarray is '0'"),
+        ("sample,file\nab,a.txt\nAB,b.txt", "line 3: 'AB' and 'ab' (line 2) would share"),
+        ("sample,file,dye\nt,t.tsv,cy5\nt,t.tsv,cy3", "line 3: one file is given twice"),
+        ("sample,file\n" + "x" * 201 + ",a.txt", "line 2: the sample id is longer"),
+    ],
+)
+def test_rows_that_could_mislabel_a_result_are_refused(folder, text, words):
+    ratio_table(folder / "t.tsv", ["t"])
+    slide = read_barcode(folder / "a.txt").partition("_")[0]
+    assert any(line.startswith(words) for line in problems(folder, text.format(slide=slide)))
+
+
+def test_placeholders_are_empty_cells_and_a_heading_can_say_percent(folder):
+    text = "sample,file,file 2,barcode,Purity (%)\nNA,a.txt,-,n/a,60\nU,b.txt,NA,,0.6\n"
+    found = [(s.sample_id, len(s.files), s.parameters.purity) for s in planned(folder, text)]
+    assert found == [("NA", 1, 0.6), ("U", 1, 0.6)]
+
+
+def test_inputs_of_one_name_are_kept_apart_and_links_go_by_their_own(folder):
+    shutil.copy(folder / "b.txt", folder / "scans/a.txt")
+    twins = [folder / "a.txt", folder / "scans/a.txt"]
+    assert problems(folder, "sample,file\nx,scans/a.txt", twins) == [f"no row is for {twins[0]}."]
+    (folder / "scans/link.txt").symlink_to(folder / "b.txt")
+    [linked] = planned(folder, "sample,file\nx,link.txt", [folder / "scans/link.txt"])
+    assert linked.files[0].path == folder / "b.txt"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"baseline": float("nan")}, {"baseline": "inf"}, {"genome": "hg\udce9"}, {"samples": "a\0"}],
+)
+def test_values_that_cannot_be_recorded_are_refused(folder, options):
+    with pytest.raises(cghflow.InputError, match=r"finite|NUL"):
+        plan(folder / "a.txt", options)
+
+
+def test_values_that_would_overflow_a_kernel_are_refused(folder):
+    with pytest.raises(cghflow.InputError, match="baseline is a log2 ratio"):
+        plan(folder / "a.txt", {"baseline": 1e308})
+    with pytest.raises(cghflow.InputError, match="no measurement"):
+        cghflow.segment(np.full(500, 1e308))

@@ -19,8 +19,10 @@ from cghflow.model.files import InputFile
 from cghflow.runtime import planning, wire
 from cghflow.runtime.options import Options, parse_options, side_inputs, tidy_options
 from cghflow.runtime.parameters import Parameters
+from cghflow.runtime.protocol import unknown_protocol
 from cghflow.runtime.result import SampleResult, collect
-from cghflow.runtime.sheet import read_sheet
+from cghflow.runtime.sheet import Sheet, read_sheet
+from cghflow.runtime.sheet_planning import find_arrays, shared_lines
 from cghflow.runtime.submission import UniqueNames
 from cghflow.v1 import gateway_pb2 as api
 from cghflow.v1 import parameters_pb2
@@ -73,14 +75,23 @@ class Client:
         files, unopened = planning.open_files(paths)
         typed = parse_options(Parameters, options)
         whole = typed.quantile_batch and files
-        run_ids = []
-        for number, group in enumerate([files] if whole else planning.group_arrays(files, typed)):
-            request = api.SubmitRunRequest(
-                files=[self._upload(file) for file in group],
-                parameters=parameters,
-                idempotency_key=f"{key}/{number}" if number else key,
-            )
-            run_ids.append(self._gateway.call("SubmitRun", request).run.run_id)
+        run_ids: list[str] = []
+        try:
+            for group in [files] if whole else planning.group_arrays(files, typed):
+                request = api.SubmitRunRequest(
+                    files=[self._upload(file) for file in group],
+                    parameters=parameters,
+                    idempotency_key=f"{key}/{len(run_ids)}" if run_ids else key,
+                )
+                run_ids.append(self._gateway.call("SubmitRun", request).run.run_id)
+        except ServerError as error:
+            if not run_ids or error.code == grpc.StatusCode.ALREADY_EXISTS:
+                raise
+            raise ServerError(
+                error.code,
+                f"{error} The first {len(run_ids)} of the runs had started. To start only the "
+                f"others, submit the same again with the idempotency key {key}",
+            ) from None
         return Submitted(self, run_ids, unopened)
 
     def get(self, run_id: str) -> api.Run:
@@ -207,7 +218,7 @@ class Client:
             self._upload(file)
         return wire.fill_options(message, kind, options)
 
-    def _upload(self, file: InputFile, name: str | None = None) -> FileRef:
+    def _upload(self, file: InputFile) -> FileRef:
         def requests() -> Iterator[api.UploadRequest]:
             size = file.path.stat().st_size
             yield api.UploadRequest(name=file.name, sha256=file.sha256, size=size)
@@ -216,25 +227,41 @@ class Client:
                     yield api.UploadRequest(data=chunk)
 
         self._gateway.persist(lambda: self._gateway.start("Upload", requests(), TRANSFER_SECONDS))
-        return FileRef(name=name or file.name, sha256=file.sha256)
+        return FileRef(name=file.name, sha256=file.sha256)
 
     def _submit_sheet(self, path: Path, inputs: list[Path], parameters: Any, key: str) -> list[str]:
         sheet = InputFile.at(path)
-        shelf, unclaimed = planning.local_shelf(path, inputs)
-        files: dict[str, Path] = {}
-        for row in (row for rows in read_sheet(sheet).samples for row in rows):
-            found = [shelf.named(name) for name in row.files]
-            files |= {name: file for name, file in zip(row.files, found, strict=True) if file}
-            if row.barcode and not row.files:  # the gateway says what is wrong with the row
-                files |= {f"{row.line}.{n}/{f.name}": f for n, f in enumerate(shelf.fitting(row))}
-        files |= {name: file for name, file in unclaimed.items() if file not in files.values()}
+        shelf, named = planning.local_shelf(path, inputs)
+        # Checked before a long upload, but for the builds, which only the gateway knows.
+        parsed = read_sheet(sheet)
+        found = find_arrays(parsed, shelf, named)
+        shared_lines(parsed, shelf, found)
+        parsed.problems += self._unknown_protocols(parsed)
+        parsed.refuse_if_wrong()
+        files: dict[str, InputFile] = {}
+        for row in parsed.rows:
+            own = list(map(shelf.open, found[row.line]))
+            files |= zip(row.files or [f"line {row.line}/{own[0].name}"], own, strict=True)
+        for file in {sheet, *files.values()}:
+            self._upload(file)
         request = api.SubmitSheetRequest(
-            sheet=self._upload(sheet),
-            files=[self._upload(shelf.open(file), name) for name, file in files.items()],
+            sheet=FileRef(name=sheet.name, sha256=sheet.sha256),
+            files=[FileRef(name=name, sha256=file.sha256) for name, file in files.items()],
             parameters=parameters,
             idempotency_key=key,
         )
-        return [run.run_id for run in self._gateway.call("SubmitSheet", request).runs]
+        start = partial(self._gateway.start, "SubmitSheet", request, TRANSFER_SECONDS)
+        return [run.run_id for run in self._gateway.persist(start).runs]
+
+    def _unknown_protocols(self, sheet: Sheet) -> list[tuple[int, str]]:
+        offered = self._gateway.call("ListProtocols", api.ListProtocolsRequest()).protocols
+        labels = [f"{each.name}@{each.version}" for each in offered]
+        known = {None, *labels, *(each.name for each in offered)}
+        return [
+            (row.line, unknown_protocol(row.options["protocol"], labels))
+            for row in sheet.rows
+            if row.options.get("protocol") not in known
+        ]
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from cghflow.runtime import wire
 from cghflow.runtime.access import Caller, check_size
 from cghflow.runtime.options import parse_options
 from cghflow.runtime.parameters import Parameters
-from cghflow.runtime.planning import plan_sheet
 from cghflow.runtime.protocol import read_protocols
 from cghflow.runtime.sheet import read_sheet
+from cghflow.runtime.sheet_planning import plan_sheet
 from cghflow.runtime.shelf import Shelf, barcode_at, by_name
 from cghflow.runtime.submission import Submission
 from cghflow.v1 import files_pb2
@@ -89,7 +89,7 @@ class GatewayService:
             shelf = Shelf(files.values(), by_name(files), barcode, lambda file: file)
             submissions = plan_sheet(read_sheet(fetch(sheet)), shelf, resolve, expected=files)
         ids = runs.submit(backend, caller, submissions, _idempotency(request), sheet=sheet)
-        return api.SubmitSheetResponse(runs=[self._run(caller, run_id) for run_id in ids])
+        return api.SubmitSheetResponse(runs=queries.get_runs(backend, caller, ids))
 
     def get_run(self, caller: Caller, request: api.GetRunRequest) -> api.GetRunResponse:
         return api.GetRunResponse(run=self._run(caller, request.run_id))

@@ -7,7 +7,7 @@ from typing import Any
 
 from google.protobuf.json_format import ParseDict
 from google.protobuf.timestamp_pb2 import Timestamp
-from sqlalchemy import ColumnElement, Connection, Select, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, func, select
 
 from cghflow.gateway.backend import Backend
 from cghflow.gateway.runs import find_run
@@ -21,13 +21,20 @@ _PAGE, _LARGEST_PAGE = 50, 500
 _LISTED_SAMPLES = 20
 # A page must fit a client's default limit of 4 MiB a message.
 _PAGE_BYTES = 3 << 20
+_LONGEST_SEARCH = 255
+_SAMPLES = select(samples).where(samples.c.run_seq == bindparam("run")).order_by(samples.c.number)
 
 
 def get_run(backend: Backend, caller: Caller, run_id: str) -> api.Run:
+    return get_runs(backend, caller, [run_id])[0]
+
+
+def get_runs(backend: Backend, caller: Caller, run_ids: Sequence[str]) -> list[api.Run]:
     with backend.database.read() as connection:
-        run = find_run(connection, caller, run_id)
-        own = select(samples).where(samples.c.run_seq == run.seq).order_by(samples.c.number)
-        return _run_message(run, connection.execute(own).all())
+        found = (find_run(connection, caller, run_id) for run_id in run_ids)
+        return [
+            _run_message(run, connection.execute(_SAMPLES, {"run": run.seq}).all()) for run in found
+        ]
 
 
 def revision_of(backend: Backend, run_id: str) -> int | None:
@@ -50,6 +57,8 @@ def list_runs(
         query = query.where(runs.c.qc_verdict == request.qc_verdict)
     if request.first_run_id:
         query = query.where(runs.c.first_run_id == request.first_run_id)
+    if len(request.search) > _LONGEST_SEARCH:
+        raise InputError(f"Search for at most {_LONGEST_SEARCH} characters.")
     if text := request.search.strip().casefold():
         holds = search_terms.c.terms.contains(text, autoescape=True)
         query = query.where(runs.c.seq.in_(select(search_terms.c.run_seq).where(holds)))
@@ -92,7 +101,7 @@ def list_log(backend: Backend, caller: Caller, table: Table, request: Any) -> tu
 def count_states(backend: Backend, table: Table, states: Sequence[str]) -> dict[str, float]:
     counts = select(table.c.state, func.count()).group_by(table.c.state)
     with backend.database.read() as connection:
-        return dict.fromkeys(states, 0.0) | dict(connection.execute(counts).tuples().all())
+        return dict.fromkeys(states, 0.0) | dict(connection.execute(counts).all())
 
 
 def _page(

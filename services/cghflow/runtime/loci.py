@@ -11,6 +11,8 @@ from cghflow.model.errors import InputError
 from cghflow.model.profile import Profile
 
 _MISSING = -1
+# Sums of larger values can overflow, and the kernels take theirs to be finite.
+_LARGEST = 1e15
 
 
 def as_floats(name: str, values: ArrayLike, size: int | None = None) -> Floats:
@@ -19,6 +21,12 @@ def as_floats(name: str, values: ArrayLike, size: int | None = None) -> Floats:
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` must hold numbers: {error}.") from error
     _check_shape(name, floats.shape, size)
+    too_large = np.isfinite(floats) & (np.abs(floats) > _LARGEST)
+    if too_large.any():
+        raise InputError(
+            f"`{name}` holds {floats[too_large][0]:g}, which is no measurement. "
+            "Give missing values as NaN."
+        )
     return floats
 
 

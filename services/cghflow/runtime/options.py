@@ -2,6 +2,8 @@
 
 import dataclasses
 import difflib
+import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from os import PathLike
@@ -91,7 +93,9 @@ def tidy_options(
         if value is None:
             continue
         if option.shape == "mapping" and isinstance(value, Mapping):
-            tidy[option.name] = {name: str(item) for name, item in value.items()}
+            tidy[option.name] = {
+                _text(option, name): _text(option, item) for name, item in value.items()
+            }
         elif option.shape == "many":
             values = value if isinstance(value, list | tuple) else [value]
             tidy[option.name] = [_tidy_value(option, item, open_file) for item in values]
@@ -109,8 +113,17 @@ def _tidy_value(option: Option, value: Any, open_file: FileOpener) -> Any:
                 f"{option.singular} cannot be {value!r}. Choose from {', '.join(option.choices)}."
             )
         return str(value).lower()
+    if isinstance(value, str):
+        return _text(option, value)
     # NumPy's scalars are no plain numbers to msgspec.
     return value.item() if hasattr(value, "dtype") else value
+
+
+def _text(option: Option, value: object) -> str:
+    # Bytes of a command line that are not UTF-8 arrive as lone surrogates.
+    if re.search("[\0\ud800-\udfff]", text := str(value)):
+        raise InputError(f"{option.singular} holds a NUL, or bytes that are not UTF-8. Retype it.")
+    return text
 
 
 def parse_options(kind: type[T], options: Options) -> T:
@@ -119,9 +132,14 @@ def parse_options(kind: type[T], options: Options) -> T:
 
     try:
         tidy = tidy_options(kind, options)
-        return msgspec.convert(tidy, kind, strict=False, dec_hook=as_is)
+        parsed = msgspec.convert(tidy, kind, strict=False, dec_hook=as_is)
     except msgspec.ValidationError as error:
         raise InputError(f"Bad parameter: {str(error).replace('`$.', '`')}.") from error
+    for name in tidy:
+        # JSON would store these as null, which means the default.
+        if isinstance(value := getattr(parsed, name), float) and not math.isfinite(value):
+            raise InputError(f"{name} cannot be {value}. Give a finite number.")
+    return parsed
 
 
 def describe_file(file: InputFile) -> dict[str, str]:

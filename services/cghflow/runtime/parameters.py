@@ -15,6 +15,8 @@ from cghflow.runtime.options import Options, parse_options
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.registry import checked_name, expand_methods, method_parameters
 
+_LARGEST_BASELINE = 100
+
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters(
@@ -52,6 +54,8 @@ def check_parameters(options: Options) -> Parameters:
         by_method.setdefault(method.lower(), {})[name] = value
     for method, values in by_method.items():
         method_parameters(method, values)
+    if abs(parameters.baseline or 0) > _LARGEST_BASELINE:
+        raise InputError(f"The baseline is a log2 ratio; give one within ±{_LARGEST_BASELINE}.")
     if parameters.quantile_batch and parameters.quantile_target:
         raise InputError("Give either --quantile-batch or --quantile-target, not both.")
     return replace(

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cghflow.model.builds import installed_references, load_genome
 from cghflow.model.errors import InputError
@@ -16,15 +16,13 @@ from cghflow.runtime.options import Options, narrow, tidy_options
 from cghflow.runtime.parameters import Parameters
 from cghflow.runtime.protocol import with_protocol
 from cghflow.runtime.result import SampleResult
-from cghflow.runtime.sheet import Sheet, SheetRow, read_sheet
+from cghflow.runtime.sheet import read_sheet
+from cghflow.runtime.sheet_planning import plan_sheet
 from cghflow.runtime.shelf import Shelf, barcode_at, by_name, relative_name
 from cghflow.runtime.stages import INGESTION
 from cghflow.runtime.submission import Submission
 
-H = TypeVar("H")
 Inputs = str | PathLike[str] | Iterable[str | PathLike[str]]
-Resolve = Callable[[dict[str, Any]], Parameters]
-"""A row's own options to all its parameters."""
 
 
 def plan(
@@ -88,10 +86,12 @@ def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
 
 def local_shelf(sheet: Path, inputs: Sequence[Path]) -> tuple[Shelf[Path], dict[str, Path]]:
     """With the files that the user named one by one, for each of which the sheet needs a row."""
-    given = dict.fromkeys(path.resolve() for path in _files_in(inputs))
-    singly = {path.resolve() for path in inputs if not path.is_dir()} - {sheet.resolve()}
-    counts = Counter(path.name for path in given)
-    among_inputs = by_name({path.name: path for path in given if counts[path.name] == 1})
+    # A link goes by its own name, as the user sees it.
+    given = {path.resolve(): path.name for path in _files_in(inputs)}
+    singly = {path.resolve(): path for path in inputs if not path.is_dir()}
+    singly.pop(sheet.resolve(), None)
+    counts = Counter(given.values())
+    among_inputs = by_name({name: path for path, name in given.items() if counts[name] == 1})
 
     @cache
     def in_folder(folder: Path) -> Callable[[str], Path | None]:
@@ -106,83 +106,12 @@ def local_shelf(sheet: Path, inputs: Sequence[Path]) -> tuple[Shelf[Path], dict[
         # `day2/a.txt` is not the `a.txt` of some other folder, unless the user gave that very file.
         if beside in given or (len(relative.parts) > 1 and other not in singly):
             return beside
+        if counts[relative.name] > 1:
+            raise InputError(f"several inputs are named {relative.name!r}; write its folder too.")
         return other or beside
 
     candidates = given or [path.resolve() for path in _files_in([sheet.parent])]
     shelf = Shelf(candidates, named, cache(barcode_at), cache(InputFile.at))
-    return shelf, {path.name: path for path in sorted(singly)}
-
-
-def plan_sheet(
-    sheet: Sheet, shelf: Shelf[H], resolve: Resolve, expected: dict[str, H]
-) -> list[Submission]:
-    """One submission per sample, or an InputError that lists all the sheet's problems."""
-    found: dict[int, list[H]] = {}
-    for row in (row for rows in sheet.samples for row in rows if row.files or row.barcode):
-        try:
-            found[row.line] = shelf.find(row)
-        except InputError as error:
-            if not any(line == row.line and "barcode" in text for line, text in sheet.problems):
-                sheet.problems.append((row.line, str(error)))
-    used = {handle for handles in found.values() for handle in handles}
-    sheet.problems += [
-        (0, f"no row is for {name}.") for name, handle in expected.items() if handle not in used
-    ]
-    shared = shared_lines(sheet, shelf, found)
-    parameters = sample_parameters(sheet, resolve)
-    sheet.refuse_if_wrong()
-    return [
-        sheet_submission(
-            rows,
-            [shelf.open(handle) for row in rows for handle in found[row.line]],
-            parameters[rows[0].line],
-            shared=rows[0].line in shared,
-        )
-        for rows in sheet.samples
-    ]
-
-
-def shared_lines(sheet: Sheet, shelf: Shelf[H], found: dict[int, list[H]]) -> set[int]:
-    """The rows that share a file with another. Only a table of samples can be shared."""
-    users: dict[H, list[int]] = {}
-    for line, handles in found.items():
-        for handle in handles:
-            users.setdefault(handle, []).append(line)
-    shared = {handle: lines for handle, lines in users.items() if len(lines) > 1}
-    for handle, lines in shared.items():
-        if barcode := shelf.barcode(handle):
-            sheet.problems.append((lines[-1], f"the array {barcode} is also on line {lines[0]}."))
-    return {line for lines in shared.values() for line in lines}
-
-
-def sample_parameters(sheet: Sheet, resolve: Resolve) -> dict[int, Parameters]:
-    """By the first line of each sample. What is wrong goes to the sheet's problems."""
-    parameters = {}
-    for rows in sheet.samples:
-        options = {name: value for row in rows for name, value in row.options.items()}
-        if len(rows) > 1:
-            dyes = [row.options["test_dye"] for row in rows if "test_dye" in row.options]
-            options |= {"test_dye": None, "replicate_dyes": dyes}
-        try:
-            parameters[rows[0].line] = resolve(options)
-        except InputError as error:
-            sheet.problems.append((rows[0].line, str(error)))
-    return parameters
-
-
-def sheet_submission(
-    rows: Sequence[SheetRow], files: Sequence[InputFile], parameters: Parameters, shared: bool
-) -> Submission:
-    first = rows[0]
-    # Where replicates differ in a column, each value comes back.
-    columns = {
-        heading: "; ".join(dict.fromkeys(filter(None, (row.columns[heading] for row in rows))))
-        for heading in first.columns
+    return shelf, {
+        path.name if counts[path.name] == 1 else str(file): file for file, path in singly.items()
     }
-    return Submission(
-        files=tuple(files),
-        parameters=parameters,
-        sample_id=first.sample_id,
-        sample_in_file=first.sample_in_file or (first.sample_id if shared else None),
-        sheet_columns=columns,
-    )

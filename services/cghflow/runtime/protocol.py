@@ -1,5 +1,6 @@
 """Protocols: named, versioned parameter files."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,10 +50,10 @@ def read_protocols(folder: Path | None = None) -> dict[str, Protocol]:
     if folder is not None and not folder.is_dir():
         raise InputError(f"The protocol folder {folder} does not exist.")
     found: dict[str, Protocol] = {}
-    for path in [*SHIPPED.glob("*.toml"), *(folder.glob("*.toml") if folder else ())]:
+    for path in [*SHIPPED.glob("*.toml"), *(folder.glob("[!.]*.toml") if folder else ())]:
         try:
             file = msgspec.toml.decode(path.read_text("utf-8-sig"), type=_ProtocolFile)
-        except (msgspec.DecodeError, UnicodeError) as error:
+        except (OSError, msgspec.DecodeError, UnicodeError) as error:
             raise InputError(f"Protocol {path.name}: {error}.") from error
         protocol = Protocol(file.name, file.version, file.description, path, file.parameters)
         if other := found.get(protocol.label):
@@ -64,6 +65,10 @@ def read_protocols(folder: Path | None = None) -> dict[str, Protocol]:
     return dict(sorted(found.items(), key=lambda item: (item[1].name, item[1].version)))
 
 
+def unknown_protocol(wanted: str, labels: Iterable[str]) -> str:
+    return f"There is no protocol {wanted!r:.100}. Known: {', '.join(labels)}."
+
+
 def with_protocol(options: Options, folder: Path | None, beneath: Options) -> Parameters:
     """The options, over the protocol that they name if any, over what lies beneath."""
     given = tidy_options(Parameters, options)
@@ -72,7 +77,7 @@ def with_protocol(options: Options, folder: Path | None, beneath: Options) -> Pa
         protocols = read_protocols(folder)
         latest = {protocol.name: protocol for protocol in protocols.values()}
         if (protocol := (latest | protocols).get(wanted)) is None:
-            raise InputError(f"There is no protocol {wanted!r}. Known: {', '.join(protocols)}.")
+            raise InputError(unknown_protocol(wanted, protocols))
         layers.insert(1, protocol.options())
     merged: dict[str, Any] = {}
     for layer in layers:

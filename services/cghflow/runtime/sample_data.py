@@ -23,6 +23,7 @@ from cghflow.model.raw import RawSample, Source, Spots
 from cghflow.model.sample import Sample
 from cghflow.runtime import wire
 from cghflow.runtime.columns import usable_spots
+from cghflow.runtime.loci import as_floats
 from cghflow.v1.sample_pb2 import SampleData
 
 T = TypeVar("T")
@@ -46,7 +47,9 @@ def _columns(data: SampleData) -> dict[str, Any]:
     columns = {
         field.name: pa.array(list(values), pa.string())
         if field.name == "name"
-        else np.array(values, _COLUMN_TYPES.get(field.name, np.float64))
+        else np.array(values, _COLUMN_TYPES[field.name])
+        if field.name in _COLUMN_TYPES
+        else as_floats(field.name, np.array(values, np.float64))
         for field, values in data.probes.ListFields()
     }
     if not {"chromosome", "position"} <= columns.keys():

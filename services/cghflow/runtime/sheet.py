@@ -4,16 +4,19 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.numerics.tables.document import Document
 from cghflow.numerics.tables.rows import column_key, find_header, read_rows
+from cghflow.reporting.folder import folder_name
 
 _TITLE_ROWS = 50
 MAX_ROWS = 10_000
 MAX_ROW_CHARACTERS = 20_000
+MAX_ID_CHARACTERS = 200
 
 _HEADINGS = {
     "sample_id": ("sampleid", "sample", "samplename", "id"),
@@ -31,7 +34,16 @@ _HEADINGS = {
 }
 _MEANING = {heading: meaning for meaning, headings in _HEADINGS.items() for heading in headings}
 _BLANK = {"", "na", "n/a", "-", "?", "unknown", "u"}
-_SEXES = {"f": "female", "female": "female", "xx": "female", "m": "male", "male": "male"}
+# A sample may well be called `U` or `NA`.
+_NAMES = ("sample_id", "sample_in_file")
+_SEXES = {
+    "f": "female",
+    "female": "female",
+    "xx": "female",
+    "m": "male",
+    "male": "male",
+    "xy": "male",
+}
 _DYES = {"cy5": "cy5", "red": "cy5", "635": "cy5", "cy3": "cy3", "green": "cy3", "532": "cy3"}
 
 
@@ -56,6 +68,10 @@ class Sheet:
     """The rows of each sample: several for dye-swap replicates."""
     problems: list[tuple[int, str]] = field(default_factory=list)
 
+    @property
+    def rows(self) -> list[SheetRow]:
+        return [row for rows in self.samples for row in rows]
+
     def refuse_if_wrong(self) -> None:
         if self.problems:
             lines = "".join(
@@ -65,9 +81,9 @@ class Sheet:
             raise InputError(f"Mend the sample sheet {self.name}; nothing was analysed.{lines}")
 
 
-def looks_like_sheet(file: InputFile) -> bool:
+def looks_like_sheet(path: Path) -> bool:
     try:
-        document = Document.at(file.path, file.name)
+        document = Document.at(path, path.name)
         head = islice(document.split(document.lines()), _TITLE_ROWS)
         return find_header(head, _is_header) is not None
     except InputError:
@@ -102,9 +118,15 @@ def read_sheet(file: InputFile) -> Sheet:
         by_id.setdefault(parsed.sample_id or f"\0{row.line}", []).append(parsed)
         sheet.problems += [(row.line, text) for text in problems]
     sheet.samples = list(by_id.values())
+    by_folder: dict[str, SheetRow] = {}
     for replicates in sheet.samples:
         if problem := _replicate_problem(replicates):
             sheet.problems.append((replicates[-1].line, problem))
+        own = replicates[0]
+        other = by_folder.setdefault(folder_name(own.sample_id).casefold(), own)
+        if other is not own and own.sample_id and other.sample_id:
+            alike = f"{own.sample_id!r} and {other.sample_id!r} (line {other.line})"
+            sheet.problems.append((own.line, f"{alike} would share a result folder; rename one."))
     return sheet
 
 
@@ -138,35 +160,48 @@ def _parse_row(
     if sum(map(len, [*cells, *headings])) > MAX_ROW_CHARACTERS:
         complain(f"the row is longer than {MAX_ROW_CHARACTERS:,} characters; shorten it.")
     padded = list(zip(headings, meanings, [*cells, *[""] * len(headings)], strict=False))
-    known = {meaning: cell for _, meaning, cell in padded if meaning}
+    known = {
+        meaning: cell
+        for _, meaning, cell in padded
+        if meaning in _NAMES or (meaning and cell.lower() not in _BLANK)
+    }
+    in_percent = any(meaning == "purity" and "%" in heading for heading, meaning, _ in padded)
     row = SheetRow(
         line=line,
         sample_id=known.pop("sample_id"),
         files=tuple(filter(None, (known.pop("file", ""), known.pop("second_file", "")))),
-        barcode=known.pop("barcode", ""),
-        subarray=known.pop("subarray", ""),
+        barcode=_as_digits(known.pop("barcode", "")),
+        subarray=_as_digits(known.pop("subarray", "")),
         sample_in_file=known.pop("sample_in_file", ""),
         columns={heading: cell for heading, meaning, cell in padded if heading and not meaning},
     )
     if not row.sample_id:
         complain("the sample id is empty.")
+    elif len(row.sample_id) > MAX_ID_CHARACTERS:
+        complain(f"the sample id is longer than {MAX_ID_CHARACTERS} characters; shorten it.")
+    if row.subarray and not re.fullmatch(r"0*[1-9]\d*(_\d+)?", row.subarray):
+        complain(f"the subarray is {row.subarray!r}; count from 1, or write it as 1_2.")
     if re.fullmatch(r"\d[.,]\d+E\+\d+", row.barcode, re.IGNORECASE):
         complain(f"Excel has rounded the barcode to {row.barcode}; format the column as text.")
     elif not row.files and not row.barcode:
         complain("give a file or a barcode.")
     for name, text in known.items():
-        if text.lower() not in _BLANK:
-            try:
-                row.options[name] = _option_value(name, text)
-            except InputError as error:
-                complain(str(error))
+        try:
+            value = _purity(text, in_percent) if name == "purity" else _option_value(name, text)
+            row.options[name] = value
+        except InputError as error:
+            complain(str(error))
     return row
 
 
+def _as_digits(text: str) -> str:
+    """Undoes the formatting of a whole number: `3.0`, `252,206,042,390`."""
+    found = re.fullmatch(r"(\d{1,3}(?:[,.'\s]\d{3})+|\d+)(?:[.,]00?)?", text)
+    return re.sub(r"\D", "", found[1]) if found else text
+
+
 def _option_value(name: str, text: str) -> object:
-    if name == "purity":
-        return _purity(text)
-    words = _DYES if name == "test_dye" else _SEXES | {"xy": "male"} if "sex" in name else None
+    words = _DYES if name == "test_dye" else _SEXES if "sex" in name else None
     if words is None:
         return text
     if column_key(text) not in words:
@@ -175,11 +210,14 @@ def _option_value(name: str, text: str) -> object:
     return words[column_key(text)]
 
 
-def _purity(text: str) -> float:
+def _purity(text: str, in_percent: bool) -> float:
     try:
-        value = float(text.rstrip("% ").replace(",", ".")) / (100 if text.endswith("%") else 1)
+        value = float(text.rstrip("% ").replace(",", "."))
     except ValueError:
         value = 0.0
+    # Under a heading in percent, Excel still stores a cell that shows 60% as 0.6.
+    if text.endswith("%") or (in_percent and value > 1):
+        value /= 100
     if not 0 < value <= 1:
         raise InputError(f"the purity is {text!r}; write it as 0.6 or as 60%.")
     return value
@@ -194,7 +232,7 @@ def _replicate_problem(rows: list[SheetRow]) -> str | None:
             f"the sample id {first.sample_id!r} is also on line {first.line}. Give each array its "
             "own id or, to combine a dye swap, give each row its test dye."
         )
-    for name in _HEADINGS.keys() - {"test_dye"}:
+    for name in sorted(_HEADINGS.keys() - {"test_dye"}):
         if len({row.options[name] for row in rows if name in row.options}) > 1:
             return f"the rows of {first.sample_id!r} disagree on the {name.replace('_', ' ')}."
     return None

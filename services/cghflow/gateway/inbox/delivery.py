@@ -17,29 +17,32 @@ STATUS_FILE = "inbox-status.tsv"
 
 
 def deliver_next(backend: Backend, outbox: Path) -> bool:
-    due = select(samples, runs.c.id, runs.c.project, runs.c.attempt).join(runs)
+    due = select(samples, runs.c.id, runs.c.project).join(runs)
     with backend.database.read() as connection:
         sample = connection.execute(due.where(samples.c.outbox_due.is_(True)).limit(1)).first()
     if sample is None:
         return False
-    name = f"{folder_name(sample.name)}.{sample.id}"
-    if sample.error:
-        failure = {"sample": sample.name, "run_id": sample.id, "error": sample.error}
+    name, error = f"{folder_name(sample.name)}.{sample.id}", sample.error
+    keys = Keys(sample.project)
+    own = (samples.c.run_seq == sample.run_seq) & (samples.c.number == sample.number)
+    try:
+        files = {
+            path: backend.store.get(keys.result(sample.id, sample.number, path)).tobytes()
+            for path in (file["path"] for file in sample.files or ())
+        }
+    except FileNotFoundError:  # left due, it would hold up every later result
+        with backend.database.read() as connection:
+            if connection.execute(due.where(own)).first() is None:
+                return True  # deleted just now
+        error = "The store has lost this result. Re-analyse the run."
+    if error:
+        failure = {"sample": sample.name, "run_id": sample.id, "error": error}
         document = {"format_version": FORMAT_VERSION} | failure
         name, files = f"{name}.failed", {"error.json": json.dumps(document, indent=2).encode()}
-    else:
-        keys = Keys(sample.project)
-        files = {
-            file["path"]: backend.store.get(
-                keys.result(sample.id, sample.number, file["path"])
-            ).tobytes()
-            for file in sample.files
-        }
     if not outbox.is_dir():
         raise FileNotFoundError(f"The outbox {outbox} is gone. Is its share mounted?")
     with suppress(FileExistsError):  # delivered just before a crash
         write_folder(files, outbox / name)
-    own = (samples.c.run_seq == sample.run_seq) & (samples.c.number == sample.number)
     with backend.database.write() as connection:
         done = samples.update().where(own, samples.c.state == sample.state)
         connection.execute(done.values(outbox_due=False))

@@ -1,34 +1,36 @@
-"""Matching the watched folder's arrays to their sheets, and submitting each once."""
+"""Matching the watched folder's arrays to their sheets, and saying what waits and why."""
 
 import logging
 import posixpath
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, select
-
 from cghflow.gateway import runs
 from cghflow.gateway.backend import SAMPLES_ENDED, Backend
+from cghflow.gateway.inbox import ledger
 from cghflow.gateway.inbox.delivery import deliver_next, write_status
-from cghflow.gateway.inbox.folder import Folder
-from cghflow.gateway.schema import taken
+from cghflow.gateway.inbox.folder import Facts, Folder
+from cghflow.gateway.inbox.ledger import Candidate, Ledger
 from cghflow.model.errors import InputError, ServerError
-from cghflow.runtime import planning
+from cghflow.runtime import sheet_planning
 from cghflow.runtime.access import Caller
-from cghflow.runtime.jobs import digest
 from cghflow.runtime.metrics import Metrics
 from cghflow.runtime.parameters import Parameters
-from cghflow.runtime.sheet import Sheet, SheetRow, read_sheet
-from cghflow.runtime.shelf import Missing, Shelf, relative_name
+from cghflow.runtime.planning import group_arrays
+from cghflow.runtime.sheet import SheetRow, read_sheet
+from cghflow.runtime.shelf import Missing, Shelf
 from cghflow.runtime.store import Keys
 from cghflow.runtime.submission import Submission
 
 log = logging.getLogger(__name__)
 
 WAITING, FLAGGED = "waiting", "flagged"
+_WHOLE_FOLDER = "."
 
 
 def start_watching(backend: Backend, metrics: Metrics) -> None:
@@ -61,11 +63,12 @@ class Watcher:
         self._folder = Folder(
             self._settings.watch_dir, backend.database, self._settings.watch_settle_seconds
         )
+        self._ledger = Ledger(backend, self._caller)
         self._status: dict[str, tuple[str, str]] | None = None
         self._notes: dict[str, tuple[str, str]] = {}
         self._claimed: set[str] = set()
-        # Sheets whose arrays have all been taken, by digest, with those arrays' paths.
-        self._finished: dict[tuple[str, str], dict[str, object]] = {}
+        # Sheets with nothing left to do, for as long as these files stay as they are, or away.
+        self._finished: dict[str, dict[str, Facts | None]] = {}
         self._next_look = 0.0
 
     def counts(self) -> dict[str, float]:
@@ -76,84 +79,110 @@ class Watcher:
         try:
             changed = self._folder.refresh()
         except OSError as error:
-            self._report({".": (FLAGGED, f"The folder cannot be read: {error.strerror}.")})
+            self._report(
+                {_WHOLE_FOLDER: (FLAGGED, f"The folder cannot be read: {error.strerror}.")}
+            )
             self._next_look = 0
             return
-        if not changed and time.time() < self._next_look:
-            return
-        self._notes = dict.fromkeys(self._folder.changing, (WAITING, "It is still being written."))
-        self._claimed, self._next_look = set(), time.time() + 60
-        sheets = [path for path, facts in self._folder.settled.items() if facts.is_sheet]
-        for path in sorted(sheets):
-            try:
-                self._follow_sheet(path)
-            except InputError as error:
-                self._notes[path] = FLAGGED, str(error)
-        self._follow_the_rest(sheets)
-        self._report(self._notes)
+        if changed or time.time() >= self._next_look:
+            self._next_look = time.time() + 60
+            self._look()
+            self._report(self._notes)
+
+    def _look(self) -> None:
+        folder = self._folder
+        self._notes = dict.fromkeys(folder.changing, (WAITING, "It is still being written."))
+        self._notes |= {path: (FLAGGED, why) for path, why in folder.unreadable.items()}
+        self._finished = {
+            sheet: files
+            for sheet, files in self._finished.items()
+            if all(folder.settled.get(path) is facts for path, facts in files.items())
+        }
+        self._claimed = {path for files in self._finished.values() for path in files}
+        shelf, resolve = folder.shelf(), sheet_planning.remembering(self._resolve)
+        sheets = sorted(path for path, facts in folder.settled.items() if facts.is_sheet)
+        for path in (path for path in sheets if path not in self._finished):
+            with self._noting_failure(path):
+                self._follow_sheet(path, shelf, resolve)
+        with self._noting_failure(_WHOLE_FOLDER):
+            self._follow_the_rest({posixpath.dirname(p) for p in sheets if p in self._notes})
+
+    @contextmanager
+    def _noting_failure(self, place: str) -> Iterator[None]:
+        """What goes wrong with one sheet must not hold up the others."""
+        try:
+            yield
+        except InputError as error:
+            self._notes[place] = FLAGGED, str(error)
+        except ServerError as error:
+            self._notes[_WHOLE_FOLDER] = FLAGGED, f"Arrays are held back. {error}"
+            self._look_again_by(time.time() + 5)
+        except Exception:
+            log.exception("cannot follow %s", place)
+            self._notes[place] = FLAGGED, "The server met a fault; its log has the cause."
+
+    def _look_again_by(self, when: float) -> None:
+        self._next_look = min(self._next_look, when)
 
     def _resolve(self, row: dict[str, Any]) -> Parameters:
         options = {"protocol": self._settings.watch_protocol} | row
         return runs.resolve(self._backend, self._caller.project, options)
 
-    def _follow_sheet(self, path: str) -> None:
-        folder = self._folder
-        file = folder.open(path)
-        arrays = self._finished.get((path, file.sha256))
-        if arrays and all(folder.settled.get(name) is facts for name, facts in arrays.items()):
-            self._claimed |= arrays.keys()
-            return
-        sheet, shelf = read_sheet(file), self._shelf(posixpath.dirname(path))
-        found = self._find_arrays(sheet, shelf, path)
+    def _follow_sheet(self, path: str, shelf: Shelf[str], resolve: sheet_planning.Resolve) -> None:
+        folder, notes_before = self._folder, len(self._notes)
+        sheet = read_sheet(folder.open(path))
+        marks = [ledger.row_mark(path, rows) for rows in sheet.samples]
+        done = self._ledger.runs_of(marks)
+        found: dict[int, list[str]] = {}
+        for rows, mark in zip(sheet.samples, marks, strict=True):
+            found |= self._find_arrays(path, rows, shelf, mark in done)
         paths = {name for names in found.values() for name in names}
         self._claimed |= paths
-        shared = planning.shared_lines(sheet, shelf, found)
-        parameters = planning.sample_parameters(sheet, self._resolve)
+        shared = sheet_planning.shared_lines(sheet, shelf, found)
+        parameters = sheet_planning.sample_parameters(sheet, resolve)
         sheet.refuse_if_wrong()
-        ready = []
-        for rows in sheet.samples:
-            own = [name for row in rows for name in found.get(row.line, [])]
+        ready, awaited = [], False
+        for rows, mark in zip(sheet.samples, marks, strict=True):
+            own, line = [name for row in rows for name in found.get(row.line, [])], rows[0].line
             if all(row.line in found for row in rows) and self._are_complete(own):
-                files, first = list(map(folder.open, own)), rows[0].line
-                submission = planning.sheet_submission(
-                    rows, files, parameters[first], first in shared
+                submission = sheet_planning.sheet_submission(
+                    rows, list(map(folder.open, own)), parameters[line], line in shared
                 )
-                ready.append((submission, own))
-        whole = len(ready) == len(sheet.samples)
-        if not whole and any(each.quantile_batch for each in parameters.values()):
+                facts = [folder.settled[name] for name in own]
+                ready.append(Candidate(submission, f"{path}, line {line}", facts, mark))
+            elif mark not in done:
+                awaited = True
+        if awaited and any(each.quantile_batch for each in parameters.values()):
             return  # a batch is submitted whole
-        if self._submit(ready) and whole:
-            self._finished[path, file.sha256] = {name: folder.settled[name] for name in paths}
+        self._submit(ready)
+        if not awaited and len(self._notes) == notes_before:
+            named = {folder.path_in_sheet(path, name) for row in sheet.rows for name in row.files}
+            absent = (name for name in named if name not in folder.settled)
+            self._finished[path] = {
+                name: folder.settled.get(name) for name in (path, *paths, *absent)
+            }
 
-    def _shelf(self, beside: str) -> Shelf[str]:
-        settled = self._folder.settled
-
-        def named(written: str) -> str | None:
-            path = posixpath.normpath(posixpath.join(beside, relative_name(written)))
-            if path in settled:
-                return path
-            alike = [name for name in settled if name.casefold() == path.casefold()]
-            return alike[0] if len(alike) == 1 else None
-
-        return Shelf(settled, named, lambda path: settled[path].scan.barcode, self._folder.open)
-
-    def _find_arrays(self, sheet: Sheet, shelf: Shelf[str], path: str) -> dict[int, list[str]]:
+    def _find_arrays(
+        self, sheet: str, rows: Sequence[SheetRow], shelf: Shelf[str], done: bool
+    ) -> dict[int, list[str]]:
+        """By line. The arrays of a sample that is `done` may have been moved away since."""
         found = {}
-        rows: list[SheetRow] = [row for rows in sheet.samples for row in rows]
         for row in (row for row in rows if row.files or row.barcode):
+            files = tuple(self._folder.path_in_sheet(sheet, name) for name in row.files)
             try:
-                found[row.line] = shelf.find(row)
+                found[row.line] = shelf.find(replace(row, files=files))
             except InputError as error:
-                waits = isinstance(error, Missing) and not self._overdue(path)
-                note = f"Sample {row.sample_id}: {error}"
-                self._notes[f"{path}, line {row.line}"] = WAITING if waits else FLAGGED, note
-                self._claimed.update(shelf.fitting(row))
+                if not done:
+                    waits = isinstance(error, Missing) and not self._overdue(sheet)
+                    note = f"Sample {row.sample_id}: {error}"
+                    self._notes[f"{sheet}, line {row.line}"] = WAITING if waits else FLAGGED, note
+                    self._claimed.update(shelf.fitting(row), filter(None, map(shelf.named, files)))
         return found
 
     def _overdue(self, path: str) -> bool:
         due = self._folder.settled[path].settled_at + self._settings.watch_patience_seconds
         if due > time.time():
-            self._next_look = min(self._next_look, due)
+            self._look_again_by(due)
         return due <= time.time()
 
     def _are_complete(self, paths: Sequence[str]) -> bool:
@@ -173,73 +202,51 @@ class Watcher:
             complete &= overdue
         return complete
 
-    def _follow_the_rest(self, sheets: Sequence[str]) -> None:
+    def _follow_the_rest(self, beside_faulty_sheets: set[str]) -> None:
         folder = self._folder
-        arrays = [
-            path
+        arrays = {
+            path: facts
             for path, facts in sorted(folder.settled.items())
             if facts.scan.format and path not in self._claimed
-        ]
-        if not self._settings.watch_without_sheet:
-            known = self._already_taken([_barcode_key(folder, path) for path in arrays])
-            for path in (path for path in arrays if _barcode_key(folder, path) not in known):
+        }
+        marks = ledger.file_mark, ledger.barcode_mark
+        known = self._ledger.runs_of(mark(facts) for facts in arrays.values() for mark in marks)
+        free = {}
+        for path, facts in arrays.items():
+            if ledger.file_mark(facts) in known:
+                continue
+            if run_id := known.get(ledger.barcode_mark(facts)):
+                self._notes[path] = FLAGGED, ledger.barcode_was_taken(run_id)
+            elif not self._settings.watch_without_sheet:
                 state = FLAGGED if self._overdue(path) else WAITING
                 self._notes[path] = state, "No sample sheet names it."
-        # A sheet that is on its way, or that has a fault, may be for these arrays.
-        elif not folder.changing and not any(path in self._notes for path in sheets):
-            paths = {folder.open(path): path for path in arrays if self._are_complete([path])}
-            known = self._already_taken([_file_key(file.sha256) for file in paths])
-            new = [file for file in paths if _file_key(file.sha256) not in known]
-            parameters = self._resolve({})
-            self._submit(
-                [
-                    (Submission(files=group, parameters=parameters), [paths[f] for f in group])
-                    for group in planning.group_arrays(new, parameters)
-                ]
+            elif posixpath.dirname(path) in beside_faulty_sheets:
+                self._notes[path] = WAITING, "A sheet beside it has a problem, and may be for it."
+            elif folder.changing and not self._overdue(path):
+                self._notes[path] = WAITING, "Its sheet or its other channel may be on the way."
+            elif self._are_complete([path]):
+                free[folder.open(path)] = path
+        if not free:
+            return
+        parameters = self._resolve({})
+        candidates = [
+            Candidate(
+                Submission(files=group, parameters=parameters),
+                free[group[0]],
+                [arrays[free[file]] for file in group],
             )
+            for group in group_arrays(list(free), parameters)
+        ]
+        # One by one, so that as many go as the backlog has room for.
+        for some in [candidates] if parameters.quantile_batch else ([one] for one in candidates):
+            self._submit(some)
 
-    def _already_taken(self, keys: Sequence[str | None]) -> dict[str, str]:
-        own = select(taken.c.key, taken.c.run_id).where(taken.c.project == self._caller.project)
-        with self._backend.database.read() as connection:
-            found = (
-                connection.execute(own.where(taken.c.key == key)).first() for key in keys if key
-            )
-            return {row.key: row.run_id for row in found if row}
-
-    def _submit(self, ready: Sequence[tuple[Submission, Sequence[str]]]) -> bool:
-        """Those that were not taken before, in one go. True if nothing is left to do."""
-        new: list[tuple[Submission, list[str]]] = []
-        settled = True
-        for submission, paths in ready:
-            content = digest([file.sha256 for file in submission.files], submission.sample_in_file)
-            barcodes = [key for path in paths if (key := _barcode_key(self._folder, path))]
-            known = self._already_taken([content, *barcodes])
-            if content not in known and known:
-                run_id = min(known.values())
-                self._notes[paths[0]] = FLAGGED, f"Run {run_id} took another file of this barcode."
-                settled = False
-            elif not known:
-                files = [_file_key(file.sha256) for file in submission.files]
-                new.append((submission, [content, *barcodes, *files]))
-        if not new:
-            return settled
-
-        def remember(connection: Connection, run_ids: list[str]) -> None:
-            for (_, (content, *others)), run_id in zip(new, run_ids, strict=True):
-                row = {"project": self._caller.project, "run_id": run_id}
-                # If another gateway came first, this fails and takes the runs with it.
-                connection.execute(taken.insert(), row | {"key": content})
-                for key in others:
-                    connection.execute(self._backend.database.insert_new(taken), row | {"key": key})
-
-        try:
-            submissions = [submission for submission, _ in new]
-            runs.submit(self._backend, self._caller, submissions, from_inbox=True, also=remember)
-        except ServerError as error:
-            self._notes["."] = FLAGGED, f"Arrays are held back. {error}"
-            self._next_look = min(self._next_look, time.time() + 5)
-            return False
-        return settled
+    def _submit(self, candidates: Sequence[Candidate]) -> None:
+        new, refused = self._ledger.sift(candidates)
+        self._notes |= {place: (FLAGGED, why) for place, why in refused.items()}
+        if new:
+            self._ledger.take(new)
+            self._look_again_by(0)  # this may settle the notes of sheets that came before
 
     def _report(self, notes: dict[str, tuple[str, str]]) -> None:
         if notes == self._status:
@@ -250,13 +257,3 @@ class Watcher:
         assert self._settings.outbox_dir
         write_status(self._settings.outbox_dir, notes)
         self._status = notes
-
-
-def _file_key(sha256: str) -> str:
-    return f"file {sha256}"
-
-
-def _barcode_key(folder: Folder, path: str) -> str | None:
-    """A short file does not use up its barcode: the whole one may follow."""
-    scan = folder.settled[path].scan
-    return f"barcode {scan.barcode}" if scan.barcode and scan.is_whole else None
