@@ -79,6 +79,12 @@ def test_a_sheet_is_refused_with_all_its_problems(http, arrays, tmp_path):
     ("request_", "status", "words"),
     [
         ({"json": {"parameters": {"gnome": "hg19"}}}, 400, "gnome"),
+        (
+            {"params": {"test_dye": "cy3"}, "files": {"file": ("a", b"x")}},
+            400,
+            "not in the address",
+        ),
+        ({"json": {"parameters": {"baseline": "NaN"}}}, 400, "finite"),
         ({"content": b"[" * 100_000}, 400, "Bad request"),
         ({"content": b" " * (5 << 20)}, 413, "4 MB"),
         ({"files": {"file": (None, "/etc/hostname")}}, 400, "must be a file"),

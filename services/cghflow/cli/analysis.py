@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -37,8 +38,9 @@ def printable(text: str) -> str:
 def prepare_folder(out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=out).close()  # found out now, not after the analysis
     except OSError as error:
-        raise InputError(f"Cannot make the folder {out}: {error.strerror}.") from error
+        raise InputError(f"Cannot write in the folder {out}: {error.strerror}.") from error
 
 
 def deliver(
@@ -51,9 +53,11 @@ def deliver(
         if error:
             failures.append((result.name, error))
         lines.append(f"{result.name}: FAILED. {error}" if error else _line(result))
-    print("\n".join(map(printable, lines)))
-    if out:
-        _write_index(out, failures, len(lines))
+    try:
+        print("\n".join(map(printable, lines)), flush=True)
+    finally:  # also if the output's reader has left, as `head` does
+        if out:
+            _write_index(out, failures, len(lines))
     if failures:
         raise typer.Exit(1)
 

@@ -1,5 +1,6 @@
 """`cghflow reproduce`"""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,10 +32,10 @@ def command(
     """Repeat an analysis from its record, and say whether the result is the same."""
     if Path(result).is_dir():
         outcomes = [_of_folder(Path(result), places or [Path()])]
-    elif result.isalnum():
+    elif re.fullmatch("[0-9a-f]{20}", result):
         outcomes = list(_of_run(result, remote))
     else:
-        raise InputError(f"There is no folder {result}.")
+        raise InputError(f"{result} is neither a folder nor a run id.")
     for outcome in outcomes:
         line = f"matches in all {len(outcome.compared)} tables."
         if outcome.differing:

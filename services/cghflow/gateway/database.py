@@ -1,22 +1,30 @@
 """Transactions on SQLite or PostgreSQL, and bringing the schema up to date."""
 
+import re
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from grpc import StatusCode
-from sqlalchemy import Connection, Insert, Table, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Insert, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DataError, InterfaceError, OperationalError, TimeoutError
+from sqlalchemy.exc import (
+    ArgumentError,
+    DatabaseError,
+    DataError,
+    InterfaceError,
+    OperationalError,
+    TimeoutError,
+)
 
 from cghflow.model.errors import InputError, ServerError
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        parsed = make_url(url)
+        parsed = _parse_url(url)
         self._sqlite = parsed.get_backend_name() == "sqlite"
         self.file = Path(parsed.database or "") if self._sqlite else None
         if self.file:
@@ -58,6 +66,16 @@ class Database:
         return self.insert(table).on_conflict_do_nothing()
 
     def migrate(self) -> None:
+        """The first use, so a failure tells the operator its cause."""
+        try:
+            self._upgrade()
+        except (ServerError, DatabaseError) as error:
+            cause = str(error.__cause__ or error).strip().splitlines()[0]
+            raise ServerError(
+                StatusCode.UNAVAILABLE, f"Cannot open the run database {self.engine.url}: {cause}"
+            ) from error
+
+    def _upgrade(self) -> None:
         from alembic import command
         from alembic.config import Config
         from alembic.util import CommandError
@@ -90,6 +108,16 @@ class Database:
             raise ServerError(
                 StatusCode.UNAVAILABLE, "The run database does not answer; try again."
             ) from error
+
+
+def _parse_url(url: str) -> URL:
+    # Hosted databases hand out the short spelling, as libpq allows it.
+    with suppress(ArgumentError, ValueError):
+        parsed = make_url(re.sub("^postgres:", "postgresql:", url))
+        is_file = parsed.drivername == "sqlite" and parsed.database not in (None, "", ":memory:")
+        if is_file or parsed.drivername in ("postgresql", "postgresql+psycopg"):
+            return parsed
+    raise InputError("Write --database-url as postgresql://USER:PASSWORD@HOST/NAME.")
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

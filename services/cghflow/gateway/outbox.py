@@ -11,6 +11,7 @@ from cghflow.gateway.backend import Backend
 from cghflow.gateway.schema import (
     JOINING,
     QUEUED,
+    REREADING,
     RUNNING,
     UNFINISHED,
     WAITING,
@@ -61,7 +62,8 @@ def send_from_start(connection: Connection, run: Any) -> None:
 def resume_unfinished(connection: Connection) -> int:
     """For when the jobs under way are gone: an embedded server's start, or a restore."""
     connection.execute(outbox.delete())
-    connection.execute(runs.update().where(runs.c.batch_phase == JOINING).values(batch_phase=None))
+    in_batches = runs.update().where(runs.c.batch_phase.is_not(None))
+    connection.execute(in_batches.values(batch_phase=REREADING))
     found = connection.execute(
         select(runs).where(runs.c.state.in_(UNFINISHED)).order_by(runs.c.seq)
     ).all()
@@ -89,19 +91,36 @@ def outbox_size(backend: Backend) -> int:
 
 
 def join_batches(backend: Backend) -> bool:
-    """Ask for the quantile target of each batch whose runs have all been read; True if any."""
-    members = runs.alias()
-    unread = select(members).where(members.c.batch_id == runs.c.batch_id, members.c.state == QUEUED)
-    ready = select(runs).where(runs.c.batch_phase == WAITING, ~unread.exists()).limit(1)
+    """Ask for the quantile target of a batch whose runs have all been read; True if any."""
     with backend.database.read() as connection:
-        if connection.execute(ready).first() is None:
+        if _ready_batch(connection) is None:
             return False
     with backend.database.write(lock="*batches") as connection:
-        if (run := connection.execute(ready).first()) is None:
+        if (batch_id := _ready_batch(connection)) is None:
             return False
-        waiting = (runs.c.batch_id == run.batch_id) & (runs.c.batch_phase == WAITING)
+        waiting = (runs.c.batch_id == batch_id) & (runs.c.batch_phase == WAITING)
+        if (run := connection.execute(select(runs).where(waiting).limit(1)).first()) is None:
+            return True  # cancelled just now
         raws = select(samples.c.raw).join(runs).where(waiting, samples.c.raw.is_not(None))
-        job = job_for(run, NORMALIZATION.name, inputs=tuple(connection.scalars(raws)))
-        enqueue(connection, replace(job, ticket=replace(job.ticket, run_id=run.batch_id)))
+        inputs = tuple(connection.scalars(raws.order_by(runs.c.seq, samples.c.number)))
+        job = job_for(run, NORMALIZATION.name, inputs=inputs)
+        enqueue(connection, replace(job, ticket=replace(job.ticket, run_id=batch_id)))
         connection.execute(runs.update().where(waiting).values(batch_phase=JOINING))
     return True
+
+
+def _ready_batch(connection: Connection) -> str | None:
+    """All of a batch take the first target that is made, so none may be made from a part."""
+    batches = select(runs.c.batch_id).where(runs.c.batch_phase == WAITING).distinct()
+    busy = (runs.c.state == QUEUED) | runs.c.batch_phase.in_((JOINING, REREADING))
+    for batch_id in connection.scalars(batches).all():
+        holding_up = select(runs.c.seq).where(runs.c.batch_id == batch_id, busy).limit(1)
+        if connection.scalar(holding_up) is None:
+            return str(batch_id)
+    return None
+
+
+def rejoin_batch(connection: Connection, batch_id: str) -> None:
+    """For when the target that is being made may need arrays that are gone."""
+    joining = (runs.c.batch_id == batch_id) & (runs.c.batch_phase == JOINING)
+    connection.execute(runs.update().where(joining).values(batch_phase=WAITING))

@@ -17,6 +17,7 @@ from cghflow.gateway.schema import (
     FAILED,
     JOINING,
     QUEUED,
+    REREADING,
     RUNNING,
     SUCCEEDED,
     UNFINISHED,
@@ -147,7 +148,8 @@ class RunChange:
 
     def _add_samples(self, found: Sequence[FoundSample], ended: str = FAILED) -> None:
         run, connection = self._run, self._connection
-        if outbox.submission_of(run).parameters.quantile_batch and run.batch_phase is None:
+        in_batch = outbox.submission_of(run).parameters.quantile_batch
+        if in_batch and run.batch_phase in (None, REREADING):
             self._values["batch_phase"] = WAITING
             self._signals.add(JOBS_DUE)
         if run.state != QUEUED:

@@ -40,7 +40,7 @@ def download(
                 StatusCode.NOT_FOUND, "That sample has no such file, or has no result."
             )
         audit.record(connection, caller, "download", run_id, f"{number}/{path}")
-    return backend.store.chunks(Keys(caller.project).result(run_id, number, path))
+    return _stored(backend, Keys(caller.project).result(run_id, number, path))
 
 
 def download_input(backend: Backend, caller: Caller, run_id: str, sha256: str) -> Iterator[bytes]:
@@ -50,7 +50,16 @@ def download_input(backend: Backend, caller: Caller, run_id: str, sha256: str) -
         if connection.execute(select(run_files).where(own)).first() is None:
             raise ServerError(StatusCode.NOT_FOUND, "That run has no such input.")
         audit.record(connection, caller, "download", run_id, f"input {sha256}")
-    return backend.store.chunks(Keys(caller.project).file(sha256))
+    return _stored(backend, Keys(caller.project).file(sha256))
+
+
+def _stored(backend: Backend, key: str) -> Iterator[bytes]:
+    try:
+        yield from backend.store.chunks(key)
+    except FileNotFoundError:
+        raise ServerError(
+            StatusCode.NOT_FOUND, "The run was deleted just now, or the store has lost its file."
+        ) from None
 
 
 def cohort_files(
@@ -78,7 +87,7 @@ def cohort_files(
         members = [
             member_from_result(
                 {
-                    path: backend.store.get(keys.result(run_id, number, path)).tobytes()
+                    path: b"".join(_stored(backend, keys.result(run_id, number, path)))
                     for path in ("result.json", "segments.seg")
                 },
                 f"run {run_id}",

@@ -10,7 +10,8 @@ from collections.abc import Iterable
 from sqlalchemy import ColumnElement, Connection, select
 
 from cghflow.gateway.backend import Backend
-from cghflow.gateway.schema import UNFINISHED, pending_uploads, run_files, runs
+from cghflow.gateway.schema import UNFINISHED, audit, pending_uploads, run_files, runs
+from cghflow.model.errors import InputError
 from cghflow.runtime.store import Keys
 
 # How long an upload may wait for its submission, and a cancellation for its worker.
@@ -34,12 +35,29 @@ def sweep_run(
 
 def prune(backend: Backend, work_days: float, dry_run: bool = False) -> Counter[str]:
     """Bytes freed, by area. Intermediate arrays stay for `work_days` after their last run ends."""
+    _refuse_another_servers_store(backend)
     freed: Counter[str] = Counter()
     for project in backend.store.projects():
         _Pruning(backend, project, dry_run, freed).run(time.time() - work_days * 86400)
     if not dry_run:
         backend.store.clear_spools(time.time() - GRACE_SECONDS)
     return freed
+
+
+def _refuse_another_servers_store(backend: Backend) -> None:
+    """With the wrong database, every result would look unreferenced."""
+    for project in backend.store.projects():
+        stored = set(backend.store.folders(Keys(project).area("runs")))
+        # The audit log knows deleted runs too.
+        ever = select(audit.c.run_id).where(audit.c.project == project).distinct()
+        with backend.database.read() as connection:
+            unknown = stored.difference(connection.scalars(ever))
+        if unknown:
+            raise InputError(
+                f"The store holds results of {len(unknown):,} runs that this database never had, "
+                f"such as {Keys(project).results(min(unknown))}. Nothing was freed. Give the "
+                "gateway's own database and store."
+            )
 
 
 class _Pruning:

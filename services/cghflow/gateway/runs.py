@@ -20,6 +20,7 @@ from cghflow.gateway.retention import sweep_run
 from cghflow.gateway.schema import (
     CANCELLED,
     FAILED,
+    JOINING,
     QUEUED,
     SUCCEEDED,
     UNFINISHED,
@@ -35,9 +36,10 @@ from cghflow.model.files import InputFile
 from cghflow.runtime.access import Caller
 from cghflow.runtime.jobs import digest
 from cghflow.runtime.messages import dumps
-from cghflow.runtime.options import Options, options_of, side_inputs
+from cghflow.runtime.options import Options, option_named, options_of, side_inputs
 from cghflow.runtime.parameters import Parameters
 from cghflow.runtime.protocol import with_protocol
+from cghflow.runtime.sheet import MAX_ID_CHARACTERS
 from cghflow.runtime.store import Keys
 from cghflow.runtime.submission import Submission
 from cghflow.segmentation.registry import expand_methods
@@ -45,7 +47,7 @@ from cghflow.segmentation.registry import expand_methods
 log = logging.getLogger(__name__)
 
 _MAX_FILES = 10_000
-_MAX_TEXT = 200
+_MAX_KEY_CHARACTERS = 200
 _MAX_PARAMETER_BYTES = 100_000
 
 
@@ -54,10 +56,6 @@ class Idempotency:
     key: str
     request: bytes
     """Tells a repeat from another request under the same key."""
-
-
-def locked_run(connection: Connection, caller: Caller, run_id: str) -> Any:
-    return find_run(connection, caller, run_id, lock=True)
 
 
 def find_run(connection: Connection, caller: Caller, run_id: str, lock: bool = False) -> Any:
@@ -69,10 +67,10 @@ def find_run(connection: Connection, caller: Caller, run_id: str, lock: bool = F
 
 
 def resolve(
-    backend: Backend, project: str, options: Options, beneath: Options | None = None
+    backend: Backend, project: str, options: Options, applied_protocol: str | None = None
 ) -> Parameters:
     """With the protocol, and the references that are installed on the gateway's machine."""
-    beneath = beneath or {"references": installed_references()}
+    beneath = {"references": installed_references(), "protocol": applied_protocol}
     parameters = with_protocol(options, backend.settings.protocol_dir, beneath)
     if parameters.genome and canonical_build(parameters.genome) not in BUILDS:
         with tempfile.TemporaryDirectory() as scratch:
@@ -144,10 +142,10 @@ def _check_limits(submissions: Sequence[Submission], idempotency: Idempotency | 
             raise InputError(f"A run takes from 1 to {_MAX_FILES:,} files.")
         if len(dumps(submission.parameters)) > _MAX_PARAMETER_BYTES:
             raise InputError(f"The parameters are longer than {_MAX_PARAMETER_BYTES:,} bytes.")
-        if len(submission.sample_id or "") > _MAX_TEXT:
-            raise InputError(f"A sample id has at most {_MAX_TEXT} characters.")
-    if idempotency and len(idempotency.key) > _MAX_TEXT:
-        raise InputError(f"An idempotency key has at most {_MAX_TEXT} characters.")
+        if len(submission.sample_id or "") > MAX_ID_CHARACTERS:
+            raise InputError(f"A sample id has at most {MAX_ID_CHARACTERS} characters.")
+    if idempotency and len(idempotency.key) > _MAX_KEY_CHARACTERS:
+        raise InputError(f"An idempotency key has at most {_MAX_KEY_CHARACTERS} characters.")
 
 
 def _repeated(connection: Connection, caller: Caller, idempotency: Idempotency | None) -> list[str]:
@@ -170,6 +168,8 @@ def _repeated(connection: Connection, caller: Caller, idempotency: Idempotency |
 def _check_capacity(backend: Backend, connection: Connection, adding: int) -> None:
     uploads.check_room(backend)
     limit = backend.settings.max_backlog
+    if adding > limit:
+        raise InputError(f"This server takes at most {limit:,} runs at once. Split the sheet.")
     backlog = connection.scalar(select(func.count()).where(runs.c.state.in_(UNFINISHED))) or 0
     if backlog + adding > limit:
         raise ServerError(
@@ -241,25 +241,40 @@ def reanalyse(
     with backend.database.read() as connection:
         earlier = find_run(connection, caller, run_id)
     submission = outbox.submission_of(earlier)
-    if unknown := set(reset) - options_of(Parameters).keys():
-        raise InputError(f"There is no parameter {min(unknown)!r} to reset.")
+    dropped = {option_named(Parameters, name).name for name in reset}
     kept = {
         name: getattr(submission.parameters, name)
         for name in options_of(Parameters)
-        if name not in reset
+        if name not in dropped
     }
+    if "protocol" in changes or "protocol" in dropped:
+        kept = _own_choices(backend, caller.project, kept, submission.parameters.protocol)
     if "methods" in changes:
         methods, options = expand_methods(changes["methods"]), kept.get("method_options", {})
         kept["method_options"] = {k: v for k, v in options.items() if k.split(".")[0] in methods}
-    parameters = resolve(backend, caller.project, changes, kept)
+    # The old protocol's values are among those kept; its file is not read again.
+    label = kept.pop("protocol", None)
+    method_options = kept.get("method_options", {}) | changes.get("method_options", {})
+    options = kept | dict(changes) | {"method_options": method_options}
+    parameters = resolve(backend, caller.project, options, label)
     new = replace(submission, parameters=parameters)
     return submit(backend, caller, [new], idempotency, earlier=earlier)[0]
+
+
+def _own_choices(
+    backend: Backend, project: str, values: Options, protocol: str | None
+) -> dict[str, Any]:
+    """What a run's sheet or submitter chose, such as its test dye: not what its protocol gave."""
+    given = resolve(backend, project, {"protocol": protocol})
+    own = {name: value for name, value in values.items() if value != getattr(given, name)}
+    options = own.get("method_options", {}).items() - given.method_options.items()
+    return own | {"method_options": dict(sorted(options))}
 
 
 def cancel(backend: Backend, caller: Caller, run_id: str) -> None:
     caller.require("submit")
     with backend.database.write() as connection:
-        run = locked_run(connection, caller, run_id)
+        run = find_run(connection, caller, run_id, lock=True)
         if run.state == CANCELLED:
             return
         if run.state not in UNFINISHED:
@@ -279,7 +294,7 @@ def _tell_workers(backend: Backend, run: Any) -> None:
 def retry(backend: Backend, caller: Caller, run_id: str) -> None:
     caller.require("submit")
     with backend.database.write(lock=caller.project) as connection:
-        run = locked_run(connection, caller, run_id)
+        run = find_run(connection, caller, run_id, lock=True)
         if run.state not in (FAILED, CANCELLED):
             raise ServerError(
                 StatusCode.FAILED_PRECONDITION,
@@ -304,7 +319,7 @@ def retry(backend: Backend, caller: Caller, run_id: str) -> None:
 def delete(backend: Backend, caller: Caller, run_id: str) -> None:
     caller.require("admin")
     with backend.database.write() as connection:
-        run = locked_run(connection, caller, run_id)
+        run = find_run(connection, caller, run_id, lock=True)
         own = select(run_files.c.sha256).where(run_files.c.run_seq == run.seq)
         files = list(connection.scalars(own))
         connection.execute(runs.delete().where(runs.c.seq == run.seq))
@@ -312,4 +327,7 @@ def delete(backend: Backend, caller: Caller, run_id: str) -> None:
     backend.signals.send(run_id)
     if run.state in UNFINISHED:
         _tell_workers(backend, run)
+    if run.batch_phase == JOINING:
+        with backend.database.write(lock="*batches") as connection:
+            outbox.rejoin_batch(connection, run.batch_id)
     sweep_run(backend, run.project, run.id, run.lineage, files)

@@ -22,7 +22,8 @@ SUCCEEDED, FAILED, CANCELLED = "succeeded", "failed", "cancelled"
 UNFINISHED = (QUEUED, RUNNING)
 
 # A run of a quantile batch is WAITING once read, and JOINING while the batch's target is made.
-WAITING, JOINING = "waiting", "joining"
+# After a restart it is REREADING at first.
+WAITING, JOINING, REREADING = "waiting", "joining", "rereading"
 
 metadata = MetaData()
 

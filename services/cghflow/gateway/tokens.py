@@ -16,11 +16,13 @@ from cghflow.runtime.access import ANYONE, DEFAULT_PROJECT, Caller, Role, unauth
 from cghflow.runtime.store import Keys
 
 _FIRST_TOKEN = "admin"
+# The audit log has these as actors already.
+_RESERVED_NAMES = (_FIRST_TOKEN, "operator", "watched-folder", "anonymous")
 
 
 def add_token(database: Database, name: str, project: str, role: Role) -> str:
     Keys(project)
-    if not re.fullmatch(r"\w[\w.@-]{0,62}", name) or name in (_FIRST_TOKEN, "operator"):
+    if not re.fullmatch(r"\w[\w.@-]{0,62}", name) or name in _RESERVED_NAMES:
         raise InputError(f"A token cannot be named {name!r}. Choose a short name without spaces.")
     secret = f"cgh_{secrets.token_urlsafe(32)}"
     with database.write(lock="*tokens") as connection:

@@ -39,11 +39,12 @@ def reproduce(stored: Mapping[str, bytes], find: Callable[[InputFile], InputFile
             parameters=provenance["parameters"],
             sheet_columns=document["sheet_columns"],
         )
+        wanted = provenance["source_sample"]
         inputs = [InputFile(**file) for file in provenance["inputs"]]
     except (msgspec.DecodeError, LookupError, TypeError) as error:
         raise InputError(f"result.json is missing or damaged ({error!r}).") from error
     options = tidy_options(Parameters, record.parameters, lambda file: find(InputFile(**file)))
-    parameters, wanted = check_parameters(options), provenance["source_sample"]
+    parameters = check_parameters(options)
     outcomes, problem = [], f"The inputs hold no sample {wanted!r}."
     # Two columns of a table may have one name, so each of that name is tried.
     for found in INGESTION(list(map(find, inputs)), parameters=parameters):

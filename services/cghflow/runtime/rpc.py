@@ -14,6 +14,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
+from obstore.exceptions import GenericError as StoreAway
 
 from cghflow.model.errors import InputError, ServerError
 from cghflow.runtime.access import Caller, bearer_token
@@ -47,6 +48,8 @@ def as_refusal(error: Exception) -> ServerError:
     if isinstance(error, InputError):
         return ServerError(StatusCode.INVALID_ARGUMENT, str(error))
     log.error("call faulted", exc_info=error)
+    if isinstance(error, StoreAway):
+        return ServerError(StatusCode.UNAVAILABLE, "The artifact store does not answer; try again.")
     return ServerError(StatusCode.INTERNAL, "The server met a fault; its log has the cause.")
 
 

@@ -123,6 +123,8 @@ class _Front:
 
     async def _call(self, route: Route, request: Request, caller: Caller) -> Response:
         message = GetMessageClass(route.method.input_type)()
+        if request.query_params and route.verb != "GET":
+            raise InputError("Send the fields in the body or the form, not in the address.")
         if route.form and request.headers.get("content-type", "").startswith("multipart/"):
             if answer := await self._read_form(route, request, caller, message):
                 return JSONResponse(_json(answer))

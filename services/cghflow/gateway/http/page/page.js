@@ -1,5 +1,6 @@
 // Everything from the server goes into the page as text, never as markup.
 const REFRESH_MS = 3000;
+const TIME_FORMAT = { dateStyle: "medium", timeStyle: "short" };
 const byId = (id) => document.getElementById(id);
 
 let pageTokens = [""];
@@ -22,7 +23,10 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const row = (...cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+const row = (...cells) => element("tr", {}, ...cells.map((each) => element("td", {}, each)));
+const detail = (text) => element("div", { className: "quiet" }, text);
+const cell = (...parts) => element("div", {}, ...parts);
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const badge = (text) => (text ? element("span", { className: `badge ${text}` }, text) : "");
 const stateName = (state) => state.replace("STATE_", "").toLowerCase();
 
@@ -39,31 +43,29 @@ function outcome(run, sample) {
   };
   const { calls, top_driver_genes: genes } = sample.summary;
   const drivers = genes ? `: ${genes.split(",").slice(0, 4).join(", ")}` : "";
-  const gist = element("span", { className: "quiet" }, `${calls} calls${drivers}`);
-  return element("span", {}, link("Report", "report.html"), link("Table", "calls.tsv"), gist);
+  const gist = detail(counted(calls, "call") + drivers);
+  return cell(link("Report", "report.html"), link("Table", "calls.tsv"), gist);
 }
 
 function rowsOf(run) {
   const names = run.files.map((file) => file.name);
   const files = names.slice(0, 3).join(", ") + (names.length > 3 ? ", …" : "");
-  const submitted = new Date(run.create_time).toLocaleString();
-  const version = run.version > 1 ? ` (version ${run.version})` : "";
+  const submitted = new Date(run.create_time).toLocaleString([], TIME_FORMAT);
+  const version = run.version > 1 ? ` · version ${run.version}` : "";
   const samples = run.samples.length ? run.samples : [{ name: run.sample_id, state: run.state }];
   const rows = samples.map((sample) =>
     row(
-      submitted,
-      sample.name,
-      files,
+      cell(element("strong", {}, sample.name), version, detail(files)),
       badge(stateName(sample.state)),
       badge(sample.summary?.qc_verdict),
       outcome(run, sample),
-      element("span", { className: "quiet" }, run.run_id + version),
+      cell(submitted, detail(run.run_id)),
     ),
   );
   if (run.sample_count > run.samples.length) {
     const onclick = () => expanded.add(run.run_id) && refresh();
     const more = element("button", { onclick }, `Show all ${run.sample_count} samples`);
-    rows.push(row("", more, "", "", "", "", ""));
+    rows.push(row(more, "", "", "", ""));
   }
   return rows;
 }
@@ -99,7 +101,7 @@ async function upload(event) {
   try {
     const path = form.elements.sheet.files.length ? "sheets" : "runs";
     const answer = await api(path, { method: "POST", body: new FormData(form) });
-    say("upload-answer", `Accepted: ${(answer.runs ?? [answer.run]).length} run(s).`);
+    say("upload-answer", `Accepted ${counted(answer.runs?.length ?? 1, "run")}.`);
     form.reset();
     refresh();
   } catch (error) {
