@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 import httpx
+import pytest
 
 import cghflow
 from cghflow.ingestion.scan import read_barcode
@@ -147,7 +148,10 @@ def test_runs_resume_after_a_kill_and_a_job_that_kills_is_given_up(tmp_path, arr
         embedded(tmp_path, *options, launcher=sabotage.LAUNCHER, SABOTAGE_FLAG=flag) as server,
         server.client() as client,
     ):
-        held = client.submit(arrays[:3], seed=sabotage.HOLD, method=["strata", "lowess"])
+        chosen = {"seed": sabotage.HOLD, "method": ["strata", "lowess"]}
+        with pytest.raises(cghflow.ServerError, match="first 3 of the runs had started") as raised:
+            client.submit(arrays[:4], **chosen)
+        held = client.submit(arrays[:3], idempotency_key=str(raised.value).split()[-1], **chosen)
         eventually(lambda: server.metric("cghflow_jobs_in_flight", stage="segmentation.strata"))
         refused = httpx.post(f"{server.url}/v1/runs", files={"file": ("a", b"a")})
         assert (refused.status_code, "backlog" in refused.text) == (429, True)
