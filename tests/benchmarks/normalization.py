@@ -94,11 +94,11 @@ def baselines(seed):
             normal = array.truth[array.usable] == 0
             sample, plain = (prepared(array.raw(), centring=rule) for rule in ("levels", "peak"))
             right = abs(np.median(sample.profile.log2[normal])) < 0.05
-            outcomes[right, bool(sample.centring.alternatives)] += 1
+            outcomes[right, any(finding.severity == "review" for finding in sample.findings)] += 1
             by_peak += abs(np.median(plain.profile.log2[normal])) < 0.05
         order = ((True, False), (True, True), (False, True), (False, False))
         rows.append((name, *(outcomes[key] for key in order), by_peak))
-    outcomes = ("Right", "Right, warned", "Wrong, warned", "Wrong, silent", "Peak rule right")
+    outcomes = ("Right", "Right, review", "Wrong, review", "Wrong, passed", "Peak rule right")
     table(("60 tumours each", *outcomes), rows)
 
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from cghflow.centralization.mixture import best_mixture, mixture_density
 from cghflow.centralization.parameters import CentralizationParameters
+from cghflow.centralization.spacing import choose_level
 from cghflow.centralization.stage import centralize
 from cghflow.model.builds import load_genome
 from cghflow.model.centring import Component
@@ -67,17 +68,38 @@ def test_with_most_of_the_genome_gained_the_lower_level_is_chosen_and_both_are_l
     assert f"{sample.centring.alternatives[0]:.3f}" in finding.message
 
 
+def needs_review(sample):
+    return [(f.code, f.severity) for f in sample.findings] == [("ambiguous_baseline", "review")]
+
+
 @pytest.mark.parametrize("purity", [0.3, 0.5, 0.65, 0.8, 1.0])
-@pytest.mark.parametrize("seed", range(4))
-def test_ten_lost_chromosomes_are_never_the_baseline_without_a_warning(purity, seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_ten_lost_chromosomes_are_no_baseline_unless_they_are_half_the_genome(purity, seed):
     lost = np.random.default_rng(seed).permutation(22)[:10] + 1 if seed else range(1, 11)
-    sample = centred(tumour(at(1, lost), purity, seed=seed))
-    centring = sample.centring
-    if purity >= 0.8 or not centring.alternatives:
-        assert centring.offset == pytest.approx(SHIFT, abs=0.02)
+    profile = (sample := centred(tumour(at(1, lost), purity, seed=seed))).profile
+    share = np.isin(profile.chromosome[profile.chromosome < 23], lost).mean()
+    if purity >= 0.8 or share < 0.455:
+        assert sample.centring.offset == pytest.approx(SHIFT, abs=0.02)
     else:
-        assert "ambiguous_baseline" in codes(sample)
-        assert min(abs(level - SHIFT) for level in (centring.offset, *centring.alternatives)) < 0.02
+        assert needs_review(sample)
+        levels = (sample.centring.offset, *sample.centring.alternatives)
+        assert min(abs(level - SHIFT) for level in levels) < 0.02
+
+
+@pytest.mark.parametrize(
+    ("evidence", "lower"), [({}, False), (at(4, [14, 21]), True), (at(1, [21]), True)]
+)
+def test_a_clearly_rarer_level_is_the_baseline_only_with_evidence(evidence, lower):
+    """Chromosomes 1 to 5 and 8 hold 42% of the autosomes, one copy below the rest."""
+    sample = centred(tumour(at(3, [6, 7, *range(9, 23)]) | evidence))
+    assert sample.centring.offset == pytest.approx(SHIFT + (not lower) * np.log2(1.4), abs=0.02)
+    assert needs_review(sample)
+
+
+@pytest.mark.parametrize("twice", [0.15, 0.3, 0.45])
+def test_three_fifths_gained_once_or_twice_are_not_the_baseline(twice):
+    shares = np.array([0.4, 0.6 * (1 - twice), 0.6 * twice])
+    assert choose_level(np.log2([1, 1.35, 1.7]), shares).level == 0
 
 
 @pytest.mark.parametrize("period", [6e6, 20e6])
