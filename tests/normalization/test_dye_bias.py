@@ -123,6 +123,20 @@ def test_noise_in_one_channel_is_not_taken_for_a_dye_bias(brightness_sd):
     assert sample.profile.log2[truth > 0].mean() == pytest.approx(0.58, abs=0.05)
 
 
+def test_a_steep_bias_on_a_narrow_noisy_array_is_not_taken_for_noise():
+    rng = np.random.default_rng(1)
+    chromosome = np.repeat(np.arange(1, 21), 1000)
+    truth, brightness = 0.58 * (chromosome % 3 == 0), rng.normal(0, 0.6, chromosome.size)
+    channels = {
+        "test": brightness + truth - 0.6 * np.tanh((brightness + truth / 2) / 0.9),
+        "reference": brightness,
+    }
+    noisy = {name: 2 ** rng.normal(10 + own, 0.18) for name, own in channels.items()}
+    error = prepared(raw_sample(chromosome, range(truth.size), **noisy)).profile.log2 - truth
+    groups = 2 * (truth > 0) + (brightness > 0)
+    assert np.abs(np.bincount(groups, error) / np.bincount(groups)).max() < 0.06
+
+
 def test_probes_in_no_order_keep_to_the_ridge():
     array = simulated(probes=40_000, altered=0.4, gain_share=1.0, purity=1.0, condition="s-shaped")
     order = np.random.default_rng(0).permutation(array.usable.sum())

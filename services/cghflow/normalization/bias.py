@@ -9,7 +9,7 @@ from cghflow.model.arrays import Floats
 
 TABLE_POINTS = 256
 # A correction may shrink a ratio to no less than this share, whatever the fit says.
-_LEAST_RESPONSE = 0.35
+_LEAST_RESPONSE = 0.2
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ _REFINING_SPOTS = (40_000, 130_000)
 _MEDIAN_WIDTH = 3
 _NARROW_RANGE = 3.0
 """Log2 units that hold nine tenths of the probes."""
+_TOGETHER = 2.0
+"""The spread of a sum over that of a difference, at a correlation of 0.6."""
 _PICTURE = (96, 96)
 
 
@@ -59,8 +61,7 @@ def fit_dye_bias(
     if layout.probes < _PROBES_FOR_CURVE:
         return _fall_back(median, "few_probes", few)
     noise = derivative_spread(layout.merge(ratio)[: 2 * _SURVEY_SPOTS])
-    # With so little range, a slope would come from the channels' unequal noise, not from the dyes.
-    if min(mad(mean[survey] + half * ratio[survey]) for half in (-0.5, 0.5)) <= 0.9 * noise + 0.02:
+    if _is_evenly_bright(mean[survey], ratio[survey], noise):
         return _fall_back(median, "narrow_intensities", "The probes hardly differ in brightness.")
     if method == "lowess":
         bias = lowess_bias(mean, ratio)
@@ -89,6 +90,18 @@ def fit_dye_bias(
 def _fall_back(median: DyeFit, code: str, cause: str) -> DyeFit:
     message = f"{cause} Only a constant dye bias was removed."
     return replace(median, findings=(Finding(code, "warning", message),))
+
+
+def _is_evenly_bright(mean: Floats, ratio: Floats, noise: float) -> bool:
+    """With so little range, a slope would come from the channels' unequal noise, not the dyes.
+
+    A steep bias narrows one channel and inflates `noise` too, but the channels still move together.
+    """
+    channels = mean + ratio / 2, mean - ratio / 2
+    if min(map(mad, channels)) > 0.9 * noise + 0.02:
+        return False
+    test, reference = (steps / (mad(steps) + 0.02) for steps in map(np.diff, channels))
+    return mad(test + reference) <= _TOGETHER * mad(test - reference)
 
 
 def _narrow_and_straight(mean: Floats, ratio: Floats, noise: float) -> bool:

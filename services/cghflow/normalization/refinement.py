@@ -89,11 +89,13 @@ def _trust(mean: Floats, ratio: Floats, height: Floats, bias: Bias) -> float:
 
     If one channel is noisier, as amplified or degraded DNA is, its noise mimics a dye bias, and
     removing that would flatten real changes. One array cannot tell the two apart. The false slope
-    can reach half of the noise's variance over that of brightness.
+    can reach half of the noise's variance over that of brightness; a far steeper one is real.
     """
     noise = mad(bias.correct(mean, ratio) - height)
     false_slope = 0.5 * (noise / (mad(mean - height / 2) + 1e-9)) ** 2
-    return 1 / (1 + (false_slope / _USUAL_SLOPE) ** 6)
+    doubt = 1 - 1 / (1 + (false_slope / _USUAL_SLOPE) ** 6)
+    slope = mad(bias.at(mean)) / (mad(mean) + 1e-9)
+    return 1 - doubt * min(1.0, 2 * false_slope / (slope + 1e-9)) ** 4
 
 
 def _commonest_level(means: Floats, sizes: Integers) -> float:
