@@ -15,6 +15,7 @@ from tests.ingestion import writers
 from tests.ingestion.test_saved_forms import workbook, zipped
 from tests.ingestion.writers import as_text, read_array, read_table, refusal
 
+OPENING = b"chr\tpos\tlog2\n" + b"1\t1000000\t-0.5\n" * 400
 JUNK = ["", "NA", "x", "-1", "0", "1e999", "1e300", "-1e300", '"', "#", "1,234", "chr", ":", "٣"]
 
 
@@ -129,8 +130,11 @@ def test_a_bad_number_is_named_with_its_line_and_column(tmp_path):
         (gzip.compress(b"a" * (limits.LINE_LENGTH + 9)), "line longer than"),
         (gzip.compress(b"\n" * 10**6), "no table in its first"),
         (b"a\tb\n" + b"0.5\t-0.5\n" * 400 + b"1" * limits.LINE_LENGTH + b"1\n", "line longer than"),
+        (gzip.compress(OPENING + b"\n" * 4 * 10**6), "more empty lines"),
+        (gzip.compress(OPENING + (b"1\t5\t" + b"1" * 10**6 + b"\n") * 40, 1), "cells far longer"),
+        (b"S\t" * limits.COLUMNS + b"S\n", "more columns"),
     ],
-    ids=["empty", "image", "one line", "blank lines", "late long line"],
+    ids=["empty", "image", "one line", "blank", "late line", "late blank", "cells", "columns"],
 )
 def test_what_is_no_table_is_refused(tmp_path, content, words):
     assert words in refusal(read_table(tmp_path, content))
@@ -144,6 +148,11 @@ def test_limits(tmp_path, monkeypatch, limit, value, words):
     monkeypatch.setattr(limits, limit, value)
     packed = gzip.compress(as_text(writers.ratio_table().files["a.txt"]).encode())
     assert words in refusal(read_table(tmp_path, packed))
+
+
+def test_a_column_name_of_any_length_stays_a_name(tmp_path):
+    name = "a" + "_" * 50_000 + "a"
+    assert read_table(tmp_path, OPENING.replace(b"log2", name.encode()))[0].name == name
 
 
 def test_a_stray_cell_far_away_does_not_fill_the_memory(tmp_path):

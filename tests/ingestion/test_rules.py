@@ -90,7 +90,11 @@ def test_scales(tmp_path, column, value, options, scale, source):
         (table(LOG2, position="Start (hg18)"), {"genome": "hg19"}, "states the build hg18"),
         (table(LOG2), {"genome": "hg20"}, "unknown"),
         ([["Sample", *"abcde"], ["S", 0.1, -0.2, 0.3, -0.1, 0.2]], {}, "Transpose"),
-        (table(LOG2)[1:], {}, "no row of column names"),
+        (table(("t", lambda p: p.test), ("r", log2))[1:], {}, "no row of column names"),
+        (table(("S", lambda p: 2**p.log2))[1:], {}, "no row of column names"),
+        (table(LOG2, place=lambda p: p.position // 1000)[1:], {}, "--position-unit kb"),
+        (table(("End", lambda p: 3 * p.position), LOG2), {}, "holds segments"),
+        (table(("ch1", lambda p: p.test), ("ch2", lambda p: p.reference)), {}, "--test-column"),
         ([["Ort", "S"], *([p.position, p.log2] for p in PROBES)], {}, "--position-column"),
         ([["ID", "S"], *([p.name, p.log2] for p in PROBES)], {}, "--probe-map"),
         (
@@ -140,6 +144,52 @@ def test_indices_and_annotations_are_no_samples(tmp_path):
 def test_samples_called_test_and_ref_are_ratios_if_they_are_signed(tmp_path):
     samples = read_table(tmp_path, table(("test", log2), ("ref", log2)))
     assert [sample.name for sample in samples] == ["test", "ref"]
+
+
+@pytest.mark.parametrize(
+    ("test", "reference"),
+    [
+        ("Tumour", "Normal"),
+        ("test", "control"),
+        ("sample", "reference"),
+        ("S1Test", "S1Ref"),
+        ("Test (Cy3)", "Reference (Cy5)"),
+        ("Cy5_test", "Cy3_ref"),
+        ("control_Cy5", "control_Cy3"),
+        ("R", "G"),
+        ("F635", "F532"),
+        ("rProcessedSignal", "gProcessedSignal"),
+        ("log2_test", "log2_ref"),
+    ],
+)
+def test_names_of_two_channels(tmp_path, test, reference):
+    scale = np.log2 if test.startswith("log2") else float
+    rows = table((reference, lambda p: scale(p.reference)), (test, lambda p: scale(p.test)))
+    assert_known(spots_of(read_table(tmp_path, rows)))
+
+
+def test_ratios_called_tumour_and_normal_are_no_channels(tmp_path):
+    rows = table(("Tumour", lambda p: 2**p.log2), ("Normal", lambda p: 2**-p.log2))
+    assert [s.name for s in read_table(tmp_path, rows, scale="ratio")] == ["Tumour", "Normal"]
+
+
+@pytest.mark.parametrize(
+    ("above", "row"),
+    [
+        ([], lambda p: [p.code, p.position, p.log2]),
+        ([], lambda p: [p.name, f"chr{p.chromosome}", p.position, p.position + 59, p.log2]),
+        ([], lambda p: [p.chromosome, p.position, p.position + 59, p.name, p.log2]),
+        ([["V1", "V2", "V3"]], lambda p: [p.code, p.position, p.log2]),
+        ([[0, 1, 2]], lambda p: [p.code, p.position, p.log2]),
+        ([["chr", "pos", "S", "seg.mean"]], lambda p: [p.code, p.position, p.log2, -0.25]),
+        (
+            [["#chrom", "start", "end", "log10 ratio"]],
+            lambda p: [p.code, p.position, p.position + 59, p.log2 * 0.30103],
+        ),
+    ],
+)
+def test_tables_with_only_one_reading(tmp_path, above, row):
+    assert_known(spots_of(read_table(tmp_path, [*above, *map(row, PROBES)])))
 
 
 def test_row_names_as_r_writes_them(tmp_path):

@@ -22,7 +22,7 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Show how files are read: format, samples, probes, scale, dye and build."""
-    from cghflow.ingestion.scan import identify
+    from cghflow.ingestion.scan import format_name
     from cghflow.ingestion.stage import group_files, ingest
     from cghflow.model.builds import installed_references
     from cghflow.model.raw import RawSample
@@ -39,13 +39,13 @@ def command(
             _print(f"Error: {error}", err=True)
     for group in group_files(files, parameters):
         _print(", ".join(file.name for file in group))
-        scan = None
+        kind = None
         for item in ingest(group, parameters):
             if isinstance(item, RawSample):
                 fields = list(_describe(item))
             else:
-                failed, scan = True, scan or identify(group[0].path)
-                fields = [("format", scan.format or "unknown"), ("not read", item.message)]
+                failed, kind = True, kind or format_name(group[0].path) or "unknown"
+                fields = [("format", kind), ("not read", item.message)]
             _print(f"  sample {item.name}")
             for label, value in fields:
                 _print(f"    {label:<12}{value}")

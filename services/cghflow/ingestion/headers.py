@@ -21,14 +21,14 @@ def _keys(text: str) -> tuple[str, ...]:
 # In order of preference.
 CHROMOSOME = _keys(
     "chromosome chrom chr chrnum chromosomename chrname chromname chromosomenumber chrno chrid "
-    "chromosom chromosomeid seqnames seqname ch contig"
+    "chromosom chromosomeid chromo chrm seqnames seqname seqid ch contig"
 )
 POSITION = _keys(
     "start chromstart chrstart startpos posstart startposition positionstart locstart probestart "
     "rangestart chromosomestart genomicstart startcoordinate begin chrposition chrpos chrompos "
     "chromosomalposition chromosomeposition physicalposition physicalpos genomicposition "
     "nucposition posbase position pos maploc mapinfo basepair midpoint mid median coordinate "
-    "location loc"
+    "location loc probeposition probepos baseposition binstart coord center centre"
 )
 PROBE = _keys(
     "probename probe probeid probes probesetname probeset probesetid snpname snp snpid rsid "
@@ -79,6 +79,8 @@ def position_name(name: str) -> tuple[str, str | None]:
     """The key of a column without its unit and build, and the unit: `Start (kb)` gives both."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", _BUILD.sub("", name)))
     words = [word.lower() for word in words]
+    if len(words) == 1 and (joined := re.fullmatch(r"(pos|position|start)(bp|kb|mb)", words[0])):
+        words = list(joined.groups())
     unit = next((_UNITS[word] for word in words if word in _UNITS), None)
     return "".join(word for word in words if word not in _UNITS and word != "in"), unit
 

@@ -61,7 +61,7 @@ class LayoutColumns:
         def unsigned(*names: str) -> int | None:
             # A sample may be called GC or CH.
             found = (table.find(name) for name in names if name in table.keys)
-            return next((c for c in found if c is not None and not _has_ratios(table, c)), None)
+            return next((c for c in found if c is not None and not has_ratios(table, c)), None)
 
         probe = chosen(parameters.probe_column, "--probe-column")
         names = [probe] if probe is not None else [unsigned(key) for key in headers.PROBE]
@@ -69,7 +69,7 @@ class LayoutColumns:
         if chromosome is None:
             bare = [headers.position_name(name)[0] for name in table.names]
             found = (bare.index(key) for key in headers.CHROMOSOME if key in bare)
-            chromosome = next((c for c in found if not _has_ratios(table, c)), None)
+            chromosome = next((c for c in found if not has_ratios(table, c)), None)
         position = chosen(parameters.position_column, "--position-column")
         if position is None:
             position = _position_column(table)
@@ -178,7 +178,7 @@ def _refuse_rounded(table: Table, column: int) -> None:
         )
 
 
-def _has_ratios(table: Table, column: int) -> bool:
+def has_ratios(table: Table, column: int) -> bool:
     return any(re.match(r"-\d*[.,]\d*[1-9]", cell) for cell in table.peek(column))
 
 
@@ -190,7 +190,7 @@ def _position_column(table: Table) -> int | None:
         return unit is None, headers.POSITION.index(key) if key else 0
 
     named = (column for column, name in enumerate(table.names) if headers.is_position(name))
-    return min((c for c in named if not _has_ratios(table, c)), key=preference, default=None)
+    return min((c for c in named if not has_ratios(table, c)), key=preference, default=None)
 
 
 def _share_of_loci(table: Table, column: int) -> float:

@@ -49,6 +49,14 @@ def read_barcode(path: Path) -> str | None:
     return kind.label(opened).barcode
 
 
+def format_name(path: Path) -> str | None:
+    """From the header alone. None if the file is no array or cannot be read."""
+    try:
+        return recognise(Document.at(path, path.name))[0].name
+    except InputError:
+        return None
+
+
 def identify(path: Path) -> Scan:
     """Reads the whole file, but holds none of it. It never raises for a bad file."""
     try:

@@ -17,7 +17,7 @@ from cghflow.model.arrays import Codes
 from cghflow.model.arrow import as_numpy, as_strings
 from cghflow.model.errors import InputError
 from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.columns import Columns, Table
+from cghflow.numerics.tables.columns import Columns, Table, check_probe_count
 
 # About 200 MB as text. A larger table is passed over several times.
 _CELLS_IN_MEMORY = 16_000_000
@@ -106,6 +106,7 @@ def _long_entries(
         counts = pc.value_counts(pc.utf8_trim_whitespace(piece[0]))
         sizes.update({item["values"]: item["counts"] for item in counts.to_pylist()})
         check_sample_count(len(sizes) * len(samples), table.document.name)
+        check_probe_count(max(sizes.values(), default=0), table.document.name)
     if not sizes:
         raise table.no_rows()
     if "" in sizes:

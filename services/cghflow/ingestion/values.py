@@ -10,6 +10,7 @@ from cghflow.ingestion.scales import ANY_LOG, stated_base
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye
+from cghflow.numerics.tables import limits
 from cghflow.numerics.tables.columns import Table
 from cghflow.numerics.tables.numbers import is_missing, is_number
 from cghflow.numerics.tables.rows import column_key
@@ -24,7 +25,7 @@ _DYES: dict[str, Dye] = {
 # In order of preference: of a sample's columns, only the first kind is taken.
 _QUANTITIES = (
     rf"log{_SEP}(?:2|10)?{_SEP}(?:r{_SEP})?rat(?:io)?s?|ln{_SEP}ratios?|log{_SEP}2?{_SEP}r|lrr|l2r"
-    rf"|log{_SEP}(?:2|10)(?:{_SEP}(?:fc|value))?",
+    rf"|log{_SEP}(?:2|10)(?:{_SEP}(?:fc|value))?|log{_SEP}fc",
     rf"ratios?|copy{_SEP}numbers?",
 )
 _QUALIFIER = rf"(?:(?:norm(?:ali[sz]ed)?|corrected|mean|median|linear){_SEP})?"
@@ -69,6 +70,8 @@ def stated_direction(text: str) -> Direction | None:
 
 def _quantity(name: str) -> tuple[int, str] | None:
     """The rank of the quantity that a column name holds, and the rest of that name."""
+    if len(name) > limits.NAME_LENGTH:
+        return None
     name = re.sub(r"\(\s*\)", "", _DIRECTION.sub("", name)).strip()
     for rank, words in enumerate(_QUANTITIES):
         ending = re.fullmatch(rf"(?i)(?:(.*?)[\W_]+)??{_QUALIFIER}(?:{words})[\W_]*", name)
@@ -190,7 +193,9 @@ def _is_derived(table: Table, column: int) -> bool:
     key = re.sub(r"log(2|10)?|r?ratio", "", table.keys[column])
     return bool(
         re.fullmatch(
-            r"(weighted|scaled|smooth(ed)?|fitted|seg(mented)?|raw|residual)(signal)?", key
+            r"(weighted|scaled|smooth(ed)?|fitted|seg(ment(ed)?)?|raw|residual)"
+            r"(signal|mean|median)?",
+            key,
         )
         or re.search(r"allel(e|ic)|baf$|error$|stdd?ev", key)
     )

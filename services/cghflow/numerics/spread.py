@@ -6,10 +6,16 @@ from cghflow.model.arrays import Floats
 
 
 def mad(values: Floats) -> float:
-    """The median absolute deviation, scaled to a Gaussian's sd; 0 for no values."""
+    """The median absolute deviation, scaled to a Gaussian's sd; 0 for no values. No NaN."""
     if values.size == 0:
         return 0.0
-    return float(1.4826 * np.median(np.abs(values - np.median(values))))
+    return float(1.4826 * _median(np.abs(values - _median(values))))
+
+
+def _median(values: Floats) -> float:
+    """`np.median` imports numpy.ma, which adds a tenth to the first read of a 244K scan."""
+    ordered = np.sort(values, axis=None)
+    return float(ordered[(values.size - 1) // 2] + ordered[values.size // 2]) / 2
 
 
 def derivative_spread(log2: Floats) -> float:

@@ -168,7 +168,7 @@ def _probe_columns(
 def _channel_columns(table: Table, colour: str) -> list[int | None]:
     """Signal, background, saturation and the test against background.
 
-    Median less local median background is limma's choice. The processed signal is never used,
+    Median less local median background is limma's choice. The processed signal comes last,
     as its dye normalization assumes that most of the genome is normal.
     """
     signal = table.find(*(colour + name for name in _SIGNALS[:2]))
@@ -176,6 +176,8 @@ def _channel_columns(table: Table, colour: str) -> list[int | None]:
     corrected = table.find(colour + _SIGNALS[2])
     if corrected is not None and (signal is None or background is None):
         signal, background = corrected, None
+    if signal is None and table.find("LogRatio") is None:
+        signal, background = table.find(f"{colour}ProcessedSignal"), None
     flags = (table.find(colour + name) for name in ("IsSaturated", "IsWellAboveBG"))
     return [signal, background, *flags]
 

@@ -9,7 +9,7 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.table_samples import entries, ratio_sample
 from cghflow.ingestion.values import ValueColumn
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.numerics.tables.document import Document, Row, column_key
 from cghflow.numerics.tables.numbers import is_missing, is_number
 
 
@@ -24,11 +24,28 @@ def _is_interval(row: Row) -> bool:
     )
 
 
+def _is_ranged(rows: list[Row]) -> bool:
+    """Four columns may also be an index, a chromosome, a position and a ratio."""
+    cells = (row.cells[1:3] for row in rows if _is_interval(row))
+    bounds = [[int(re.sub(r"\D", "", cell)[:18]) for cell in pair] for pair in cells]
+    numbers = all(start <= 25 for start, _ in bounds) and len(bounds) > 25
+    return not numbers and 2 * sum(start <= end for start, end in bounds) > len(bounds)
+
+
+def _names_columns(remark: Row) -> bool:
+    """`#chrom start end log10ratio` may name the sample, the scale and the unit."""
+    return column_key(remark.cells[0]) in headers.CHROMOSOME
+
+
 def _recognise(document: Document) -> Row | None:
     first = next(filter(_is_interval, document.head), None)
-    if first is None:
+    if first is None or not _is_ranged(document.head[document.head.index(first) :]):
         return None
-    above = (row for row in document.head if row.line < first.line and not row.is_remark)
+    above = (
+        row
+        for row in document.head
+        if row.line < first.line and (not row.is_remark or _names_columns(row))
+    )
     if any(
         sum(map(bool, row.cells)) >= 3 and not row.cells[0].startswith(("track", "browser"))
         for row in above

@@ -1,12 +1,11 @@
 """Tables of no particular program: two-channel intensities or ratios, wide or long."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from cghflow.ingestion import headers, refusals
+from cghflow.ingestion import headers, refusals, unnamed
 from cghflow.ingestion.channel_columns import channel_samples, has_channels
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
@@ -20,7 +19,9 @@ from cghflow.numerics.tables.columns import Columns, Table
 from cghflow.numerics.tables.document import Document, Row, column_key
 from cghflow.numerics.tables.numbers import is_missing, is_number
 
-_SEGMENT_COLUMNS = ("num.mark", "seg.mean", "num.probes", "seg.median", "Segment_Mean", "G-score")
+_SEGMENT_COUNTS = ("num.mark", "num.probes", "G-score")
+_SEGMENT_MEANS = ("seg.mean", "seg.median", "Segment_Mean")
+_ENDS = ("end", "loc.end", "stop", "chromEnd", "end.pos", "end.position")
 # Segments vary in length by more than this; probes, clones and bins do not.
 _SEGMENT_LENGTH = 2e6
 # A long table has no more columns of values than this.
@@ -28,25 +29,13 @@ _FEW_VALUES = 3
 
 
 def header_or_numbers(document: Document) -> Row:
-    """A table without column names can be read only if it holds nothing but ratios."""
+    """The row of column names, or names for a table that has none."""
     header = headers.locate_header(document)
-    if header is not None:
-        return header
-    cells = document.head[-1].cells
-    if (
-        not all(is_missing(cell) or is_number(cell) for cell in cells)
-        or not any(map(is_number, cells))
-        or any(re.fullmatch(r"[1-9]\d*", cell) for cell in cells[:2])
-    ):
-        if len(cells) == 6 and all(map(is_number, cells[2:])) and cells[4].isdecimal():
-            raise refusals.segments(document.name)
-        raise InputError(
-            f"{document.name} has no row of column names, and is in no format that cghflow knows. "
-            "If it is a table of ratios, add a first row such as: probe, chromosome, position, "
-            "log2. If it places probes, give it as --probe-map."
-        )
-    names = [f"column {index + 1}" for index in range(len(cells))]
-    return headers.unnamed_header(document, names if len(names) > 1 else ["value"])
+    if header is None:
+        return unnamed.header(document)
+    if unnamed.is_placeholder(header) and (names := unnamed.placed_names(document)):
+        return Row(header.line, names)
+    return header
 
 
 def _open(opened: Input, parameters: IngestionParameters) -> Table:
@@ -70,14 +59,16 @@ def _join_names(above: str, below: str) -> str:
 
 def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     table = _open(opened, parameters)
-    if table.find(*_SEGMENT_COLUMNS) is not None:
+    # A table of probes may give the mean of each one's segment.
+    if table.find(*_SEGMENT_COUNTS) is not None or (
+        table.find(*_SEGMENT_MEANS) is not None and table.find(*_ENDS) is not None
+    ):
         raise refusals.segments(table.document.name)
     probes = LayoutColumns.of(table, parameters)
     by = _sample_column(table, parameters)
     probes = replace(probes, names=tuple(column for column in probes.names if column != by))
     taken = {*probes.columns, *([] if by is None else [by])}
-    if by is not None:
-        _refuse_long_intervals(table, probes)
+    _refuse_long_intervals(table, probes, by is not None)
     texts = text_columns(table, taken)
     if not probes.names and texts and (texts[0] == 0 or probes.position is None):
         probes = replace(probes, names=(texts[0],))
@@ -110,12 +101,14 @@ def _sample_column(table: Table, parameters: IngestionParameters) -> int | None:
     return None if values else column
 
 
-def _refuse_long_intervals(table: Table, probes: LayoutColumns) -> None:
-    end = table.find("end", "loc.end", "stop")
+def _refuse_long_intervals(table: Table, probes: LayoutColumns, is_long: bool) -> None:
+    end = table.find(*_ENDS)
     if end is not None and probes.position is not None:
         pairs = zip(table.peek(probes.position), table.peek(end), strict=False)
         lengths = [int(b) - int(a) for a, b in pairs if a.isdecimal() and b.isdecimal()]
-        if lengths and np.std(lengths) > _SEGMENT_LENGTH:
+        varied = bool(lengths) and np.std(lengths) > _SEGMENT_LENGTH
+        # A few clones of a wide table may have a misplaced end.
+        if varied and (is_long or np.median(lengths) > _SEGMENT_LENGTH):
             raise refusals.segments(table.document.name)
 
 

@@ -30,6 +30,11 @@ class CutFile(InputError):
     """The file ends in the middle of a row, or before the line that must end its table."""
 
 
+def check_probe_count(count: int, name: str) -> None:
+    if count > limits.PROBES:
+        raise InputError(f"{name} has more probes than the limit of {limits.PROBES:,}.")
+
+
 class Table:
     """The rows under a header. Columns are known by index, since two may share a name."""
 
@@ -108,7 +113,7 @@ class Table:
     ) -> "Columns":
         """These columns, passing over None. `only` keeps the rows with given cells in a column."""
         wanted = sorted({column for column in columns if column is not None})
-        packed, pieces, count = [], [], 0
+        packed, pieces, count, size = [], [], 0, 0
         for piece in self.pieces(wanted):
             if only is not None:
                 names = pc.utf8_trim_whitespace(piece[str(only[0])])
@@ -117,10 +122,12 @@ class Table:
             if len(pieces) == _PIECES_TO_A_PACK:
                 packed.append(pa.concat_tables(pieces).combine_chunks())
                 pieces.clear()
-            count += len(piece)
-            if count > limits.PROBES:
+            count, size = count + len(piece), size + piece.nbytes
+            check_probe_count(count, self.document.name)
+            if size > limits.CELL_LENGTH * count * len(wanted) + 16 * limits.LINE_LENGTH:
                 raise InputError(
-                    f"{self.document.name} has more probes than the limit of {limits.PROBES:,}."
+                    f"{self.document.name} has cells far longer than a name or a number, past "
+                    f"the limit of {limits.CELL_LENGTH} characters on average. Export it again."
                 )
         if not count:
             raise self.no_rows()
@@ -151,7 +158,7 @@ class Table:
                 column_types=dict.fromkeys(names + spare, pa.string()),
             ),
         }
-        separator = self.document.separator
+        separator, empty_lines = self.document.separator, 0
         for block in self._blocks():
             # Arrow takes neither remarks nor a quote that follows a space.
             plain = not ("#" in block and "\n#" in f"\n{block}") and not (
@@ -163,6 +170,12 @@ class Table:
                 piece = _parse(filled, separator, options)
             if piece is None or (spare and pc.any(_filled(piece.select(spare))).as_py()):
                 piece = self._parse_slowly(block, columns)
+            empty_lines = 0 if len(piece) else empty_lines + max(map(block.count, "\r\n"))
+            if empty_lines > limits.EMPTY_LINES:
+                raise InputError(
+                    f"{self.document.name} has more empty lines or remarks in a row than the "
+                    f"limit of {limits.EMPTY_LINES:,}. Remove them."
+                )
             yield piece.select(names)
 
     def _blocks(self) -> Iterator[str]:

@@ -165,6 +165,11 @@ class Document:
     def head(self) -> list[Row]:
         """All opening remarks and the first few hundred other rows."""
         rows = list(self.split(self._head_lines))
+        if any(any(row.cells[limits.COLUMNS :]) for row in rows if not row.is_remark):
+            raise InputError(
+                f"{self.name} has more columns than the limit of {limits.COLUMNS:,}. Check that "
+                "it has a row for each probe and a column for each sample."
+            )
         if not rows:
             raise InputError(f"{self.name} is empty. Check that the right file was given.")
         return rows
