@@ -49,7 +49,8 @@ def fault_run(folder, postgres, s3, count, seed, rounds):
             started = time.monotonic()
             with cluster.gateway.client(patience=300) as client:
                 submitted = _submit_under(faults, client, paths, options, chance)
-                cluster.ready()
+                for service in cluster.services:
+                    service.ready()  # none may have died by itself
                 _check_results(client, submitted, paths, options)
                 _check_each_ended_once(client, submitted, lims)
             eventually(lambda: cluster.gateway.metric("cghflow_consumer_lag") == 0, 120, "no lag")
@@ -95,7 +96,7 @@ def _submit_under(faults, client, paths, options, chance):
 
 def _check_results(client, submitted, paths, options):
     for each, path, chosen in zip(submitted, paths, options, strict=True):
-        [result] = each.results(timeout=400)
+        [result] = each.results(timeout=200)
         try:
             [direct] = cghflow.run(path, **chosen)
         except cghflow.InputError as error:

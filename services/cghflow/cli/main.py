@@ -68,6 +68,9 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except UnicodeEncodeError as error:
+        print(f"Error: {error.object[:100]!a} is not text in this locale.", file=sys.stderr)
+        sys.exit(2)
     except ServerError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)

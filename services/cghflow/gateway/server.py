@@ -32,7 +32,7 @@ class GatewayServer:
     def __init__(self, settings: GatewaySettings) -> None:
         for protocol in read_protocols(settings.protocol_dir).values():
             protocol.options()  # a faulty one is the operator's to mend, now
-        self.backend = backend = Backend(settings)
+        self.backend = backend = lifecycle.patiently(lambda: Backend(settings))
         self.metrics = Metrics()
         authenticate = partial(tokens.authenticate, backend.database, self._check_access())
         self.rpc = RpcServer(settings, authenticate, self.metrics)

@@ -6,6 +6,7 @@ from cghflow.gateway.settings import KafkaGatewaySettings
 from cghflow.runtime.kafka.consumer import Consumer
 from cghflow.runtime.kafka.publisher import Publisher
 from cghflow.runtime.kafka.topics import Lag
+from cghflow.runtime.lifecycle import patiently
 from cghflow.runtime.messages import EVENTS, QUEUES, AnyEvent
 from cghflow.runtime.service import decoded
 
@@ -16,7 +17,8 @@ _GRACE_SECONDS = 5
 def run_gateway(settings: KafkaGatewaySettings) -> None:
     server = GatewayServer(settings)
     backend, metrics = server.backend, server.metrics
-    publisher, consumer = Publisher(settings), Consumer(settings, EVENTS, _BATCH)
+    publisher = patiently(lambda: Publisher(settings))
+    consumer = patiently(lambda: Consumer(settings, EVENTS, _BATCH))
     metrics.dead_letters.labels(EVENTS)
     metrics.observe_lag(Lag(settings, [*QUEUES, EVENTS]))
 

@@ -168,7 +168,9 @@ class JobRun:
         if store.exists(key):
             listed: list[FoundSample] = loads(store.get(key).tobytes(), list[FoundSample])
             # Deleting a run while it is being read can leave the list without its samples.
-            self.reused = all(store.exists(self._keys.work(s.raw)) for s in listed if s.raw)
+            # Those written first are the ones that it takes.
+            first = next((each.raw for each in listed if each.raw), None)
+            self.reused = first is None or store.exists(self._keys.work(first))
         if not self.reused:
             listed = list(self._read_samples(name))
             store.put(key, dumps(listed))

@@ -4,9 +4,11 @@ import logging
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from typing import TypeVar
 
 import numpy as np
 from prometheus_client import start_http_server
@@ -21,6 +23,10 @@ from cghflow.runtime.settings import NetworkSettings
 from cghflow.runtime.stages import CENTRALIZATION, NORMALIZATION, SEGMENTATION
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_START_SECONDS = 60
 
 
 @contextmanager
@@ -41,6 +47,21 @@ def server_process(name: str) -> Iterator[None]:
         log.exception("the server faulted")
     finally:
         os._exit(status)
+
+
+def patiently(connect: Callable[[], T]) -> T:
+    """A service often starts just when a broker or the database is away, for the same cause."""
+    deadline = time.monotonic() + _START_SECONDS
+    while True:
+        try:
+            return connect()
+        except InputError:
+            raise
+        except Exception as error:
+            if time.monotonic() > deadline:
+                raise
+            log.warning("waiting to start: %r", error.__cause__ or error)
+            time.sleep(1)
 
 
 def on_stop_signal(stop: Callable[[], None]) -> None:

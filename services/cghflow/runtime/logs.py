@@ -40,9 +40,25 @@ class _JsonFormatter(logging.Formatter):
         return json.dumps({key: value for key, value in line.items() if value is not None})
 
 
+class _OnceASecond(logging.Filter):
+    """While a broker is away, kafka-python repeats one warning a thousand times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seconds: dict[tuple[str, int], int] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("kafka"):
+            return True
+        place, second = (record.pathname, record.lineno), int(record.created)
+        repeated, self._seconds[place] = self._seconds.get(place) == second, second
+        return not repeated
+
+
 def start_logging(service: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonFormatter(service))
+    handler.addFilter(_OnceASecond())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("cghflow").setLevel(logging.INFO)
     logging.captureWarnings(True)

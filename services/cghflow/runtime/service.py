@@ -44,9 +44,10 @@ def run_stage_service(stage: str, method: str, settings: StageServiceSettings) -
     metrics.observe_lag(Lag(settings, [queue]))
     metrics_port = lifecycle.serve_metrics(settings, metrics)
     lifecycle.warm([stage], [method] if stage == SEGMENTATION.name else [])
-    publisher = Publisher(settings)
-    worker = Worker(Store(settings.store), publisher, metrics, settings)
-    consumer = Consumer(settings, queue)
+    publisher = lifecycle.patiently(lambda: Publisher(settings))
+    store = lifecycle.patiently(lambda: Store(settings.store))
+    worker = Worker(store, publisher, metrics, settings)
+    consumer = lifecycle.patiently(lambda: Consumer(settings, queue))
 
     def handle(values: list[bytes]) -> None:
         for job in decoded(values, Job, queue, publisher, metrics):

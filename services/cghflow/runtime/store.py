@@ -43,6 +43,8 @@ class StoredObject(NamedTuple):
 
 class Store:
     def __init__(self, url: str) -> None:
+        if "://" in url and not url.startswith("s3://"):
+            raise InputError("The store is a folder or s3://BUCKET; AWS_ENDPOINT names the server.")
         self.folder = None if url.startswith("s3://") else Path(url).resolve()
         self._objects: LocalStore | S3Store
         if self.folder:

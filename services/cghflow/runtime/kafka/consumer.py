@@ -5,6 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import TypeVar
 
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
@@ -17,14 +19,73 @@ from cghflow.runtime.settings import KafkaSettings
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 _POLL_MS = 1000
 _BUSY_POLL_SECONDS = 0.5
+_REQUEST_MS = 5000
 
 
 class Consumer:
+    """Outlives its client: one that faults or stalls is replaced, and starts from the commits."""
+
     def __init__(self, settings: KafkaSettings, queue: str, batch: int = 1) -> None:
-        topic = topic_name(settings, queue)
-        self._consumer = KafkaConsumer(
+        self._connect = lambda: _Membership(settings, topic_name(settings, queue), batch)
+        self._member: _Membership | None = self._connect()
+
+    def run(
+        self, handle: Callable[[list[bytes]], None], stop: threading.Event, grace_seconds: float
+    ) -> list[bytes]:
+        """Handle messages until `stop` is set. Returns those left unfinished after the grace."""
+        try:
+            while not stop.is_set():
+                values = self._use(_Membership.take)
+                if not values:
+                    continue
+                work = _in_background(handle, values)
+                if not self._stay_in_group(work, stop, grace_seconds):
+                    return values
+                work.result()
+                self._use(_Membership.finish)
+            return []
+        finally:
+            self._leave()
+
+    def _stay_in_group(
+        self, work: Future[None], stop: threading.Event, grace_seconds: float
+    ) -> bool:
+        """Poll without taking messages while the work lasts, so that rebalances go through."""
+        deadline = float("inf")
+        while True:
+            # A join that ends between two polls is thrown away, so poll without a break until then.
+            joining = self._member is not None and not self._member.stable
+            if wait([work], 0 if joining else _BUSY_POLL_SECONDS).done:
+                return True
+            if stop.is_set():
+                deadline = min(deadline, time.monotonic() + grace_seconds)
+            if time.monotonic() >= deadline:
+                return False
+            self._use(_Membership.keep_alive)
+
+    def _use(self, step: Callable[["_Membership"], T]) -> T | None:
+        try:
+            self._member = self._member or self._connect()
+            return step(self._member)
+        except Exception as error:  # a rebalance in mid-call also raises KeyError and ValueError
+            log.warning("joining the group anew: %r", error)
+            self._leave()
+            time.sleep(1)
+            return None
+
+    def _leave(self) -> None:
+        member, self._member = self._member, None
+        if member:
+            member.close()
+
+
+class _Membership:
+    def __init__(self, settings: KafkaSettings, topic: str, batch: int) -> None:
+        self._client = KafkaConsumer(
             **client_config(settings),
             group_id=topic,
             enable_auto_commit=False,
@@ -37,74 +98,71 @@ class Consumer:
             max_poll_interval_ms=settings.kafka_poll_interval_seconds * 1000,
             metrics_enabled=False,
         )
-        if topic not in self._consumer.topics():
-            self._consumer.close()
-            raise InputError(f"The topic {topic} does not exist. Run `cghflow topics`.")
-        self._consumer.subscribe([topic])
-
-    def run(
-        self, handle: Callable[[list[bytes]], None], stop: threading.Event, grace_seconds: float
-    ) -> list[bytes]:
-        """Handle messages until `stop` is set. Returns those left unfinished after the grace."""
+        self._in_work: dict[TopicPartition, int] = {}
+        self._uncommitted: dict[TopicPartition, int] = {}
+        self._patience = settings.kafka_poll_interval_seconds + settings.kafka_session_seconds
+        self._looked, self._suspect = time.monotonic(), False
         try:
-            while not stop.is_set():
-                polled = self._poll(_POLL_MS)
-                if not polled:
-                    continue
-                values = [record.value or b"" for part in polled.values() for record in part]
-                work = _in_background(handle, values)
-                if not self._stay_in_group(work, stop, grace_seconds):
-                    return values
-                work.result()
-                self._commit({part: records[-1].offset + 1 for part, records in polled.items()})
+            if topic not in self._client.topics():
+                raise InputError(f"The topic {topic} does not exist. Run `cghflow topics`.")
+            self._client.subscribe([topic])
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def stable(self) -> bool:
+        return bool(self._client.group_metadata().state == MemberState.STABLE)
+
+    def take(self) -> list[bytes]:
+        polled = self._client.poll(_POLL_MS)
+        if not polled:
+            self._commit()
+            self._check_for_stall()
             return []
-        finally:
-            self._consumer.close(autocommit=False, timeout_ms=5000)
+        self._looked, self._suspect = time.monotonic(), False
+        self._in_work = {partition: records[-1].offset + 1 for partition, records in polled.items()}
+        return [record.value or b"" for records in polled.values() for record in records]
 
-    def _poll(self, timeout_ms: int) -> dict[TopicPartition, list]:
-        try:
-            return dict(self._consumer.poll(timeout_ms))
-        except KafkaError as error:
-            log.warning("cannot poll: %r", error)
-            time.sleep(1)
-            return {}
+    def keep_alive(self) -> None:
+        self._client.pause(*self._client.assignment())
+        # Partitions gained in this very poll are not paused yet.
+        for partition, records in self._client.poll(0 if self.stable else _POLL_MS).items():
+            self._client.seek(partition, records[0].offset)
 
-    def _stay_in_group(
-        self, work: Future[None], stop: threading.Event, grace_seconds: float
-    ) -> bool:
-        """Poll without taking messages while the work lasts, so that rebalances go through."""
-        consumer, deadline = self._consumer, float("inf")
-        # A join that ends between two polls is thrown away, so poll without a break until then.
-        while not wait([work], _BUSY_POLL_SECONDS if self._stable() else 0).done:
-            if stop.is_set():
-                deadline = min(deadline, time.monotonic() + grace_seconds)
-            if time.monotonic() >= deadline:
-                return False
-            consumer.pause(*consumer.assignment())
-            # Partitions gained in this very poll are not paused yet.
-            for partition, records in self._poll(0 if self._stable() else _POLL_MS).items():
-                consumer.seek(partition, records[0].offset)
-        if paused := consumer.paused():
-            consumer.resume(*paused)
-        return True
+    def finish(self) -> None:
+        self._client.resume(*self._client.paused())
+        self._uncommitted |= self._in_work
+        self._in_work = {}
+        self._commit()
 
-    def _stable(self) -> bool:
-        return bool(self._consumer.group_metadata().state == MemberState.STABLE)
+    def close(self) -> None:
+        with suppress(Exception):  # the group drops a silent member anyway
+            self._client.close(autocommit=False, timeout_ms=_REQUEST_MS)
 
-    def _commit(self, offsets: dict[TopicPartition, int]) -> None:
+    def _commit(self) -> None:
         """A commit that is lost costs a redelivery, which finds its artifact already there."""
-        for _ in range(5):
-            owned = self._consumer.assignment()
-            ours = {p: OffsetAndMetadata(offset) for p, offset in offsets.items() if p in owned}
-            try:
-                if ours:
-                    self._consumer.commit(ours, timeout_ms=10_000)
-            except KafkaError as error:
-                log.info("commit put off: %r", error)
-                for partition, records in self._poll(_POLL_MS).items():
-                    self._consumer.seek(partition, records[0].offset)
-            else:
-                return
+        owned = self._client.assignment()
+        self._uncommitted = {p: offset for p, offset in self._uncommitted.items() if p in owned}
+        try:
+            if self._uncommitted:
+                offsets = {p: OffsetAndMetadata(offset) for p, offset in self._uncommitted.items()}
+                self._client.commit(offsets, timeout_ms=_REQUEST_MS)
+                self._uncommitted = {}
+        except KafkaError as error:
+            log.info("commit put off: %r", error)
+
+    def _check_for_stall(self) -> None:
+        """Raises if two looks in a row find messages waiting unread, or no place in the group."""
+        if time.monotonic() - self._looked < self._patience:
+            return
+        client, owned = self._client, list(self._client.assignment())
+        ends = client.end_offsets(owned, _REQUEST_MS) if owned else {}
+        behind = any((client.position(p, _REQUEST_MS) or 0) < end for p, end in ends.items())
+        suspect = behind or not self.stable
+        if suspect and self._suspect:
+            raise TimeoutError("the consumer has stalled")
+        self._looked, self._suspect = time.monotonic(), suspect
 
 
 def _in_background(handle: Callable[[list[bytes]], None], values: list[bytes]) -> Future[None]:
