@@ -2,6 +2,7 @@
 
 import heapq
 import logging
+import sys
 import threading
 from collections import Counter
 from collections.abc import Sequence
@@ -40,6 +41,8 @@ def serve(settings: EmbeddedSettings) -> None:
         resumed = outbox.resume_unfinished(connection)
     log.info("starting", extra={"fields": {"resumed_runs": resumed}})
     lifecycle.warm(STAGES, [DEFAULT_METHOD])
+    # An upload needs the GIL often and briefly; waiting 5 ms each time costs 7% of the throughput.
+    sys.setswitchinterval(0.0005)
     pool = JobPool(backend, server.metrics, settings)
     server.start(pool.offer, jobs_at_once=1)
     backend.stopping.wait()
