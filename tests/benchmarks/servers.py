@@ -43,24 +43,26 @@ def finish(client, paths, **options):
 
 
 def throughput(folder, site):
+    """In turns, since a machine's speed drifts."""
     paths = fresh(folder, 16, 244_000)
-    batch = statistics.median(whole_job.run(folder, paths[:8]).seconds for _ in range(3)) / 8
-    heading("244K arrays, upload included", "Seconds per array", "Share of the batch's throughput")
-    row("`cghflow run`, eight", f"{batch:.2f}", "")
     cluster = site.cluster("throughput").add_stages()
+    times = {"`cghflow run`, eight": [], "Embedded": [], "Kafka": []}
     with embedded(folder / "throughput") as server, cluster:
-        for name, gateway in (("Embedded", server), ("Kafka", cluster.gateway)):
-            with gateway.client() as client:
-                times = []
-                for _ in range(4):  # the first warms up
+        for _ in range(6):  # the first warms up
+            batch, *served = times.values()
+            batch.append(whole_job.run(folder, paths[:8]).seconds / 8)
+            for own, gateway in zip(served, (server, cluster.gateway), strict=True):
+                with gateway.client() as client:
                     before = [cpu_seconds(service.popen.pid) for service in cluster.services]
-                    times.append(seconds_of(finish, client, paths) / len(paths))
+                    own.append(seconds_of(finish, client, paths) / len(paths))
                     after = [cpu_seconds(service.popen.pid) for service in cluster.services]
                     stored = _stored(cluster.folder / "data/artifacts/default", len(paths))
                     for run in list(client.runs()):
                         client.delete(run.run_id)
-            seconds = statistics.median(times[1:])
-            row(name, f"{seconds:.2f}", f"{batch / seconds:.0%}")
+        heading("244K arrays, upload included", "Seconds per array", "Share of the batch's rate")
+        for name, own in times.items():
+            seconds = statistics.median(own[1:])
+            row(name, f"{seconds:.2f}", f"{statistics.median(batch[1:]) / seconds:.0%}")
         heading("Service", "CPU s per array", "Peak MB")
         for service, start, end in zip(cluster.services, before, after, strict=True):
             row(
@@ -77,7 +79,7 @@ def _stored(root, count):
 
 
 def scaling(folder, site):
-    """Earlier stages are reused, so that GA, on one thread, is the bottleneck."""
+    """GA with a large population, each worker on one core. Earlier stages are reused."""
     paths = fresh(folder, 2, 244_000, format="ratios")
     heading("GA workers", "Arrays a minute", "Against one")
     with site.cluster("scaling").add_stages(but=["segmentation"]) as cluster:
@@ -89,7 +91,8 @@ def scaling(folder, site):
             )
             cluster.add("segmentation", "--method", "ga", launcher=launcher).ready()
             with cluster.gateway.client() as client:
-                first = finish(client, paths, method="ga", seed=secrets.randbelow(10**6))
+                slow = {"method": "ga", "method_options": {"ga.population": 120}}
+                first = finish(client, paths, seed=secrets.randbelow(10**6), **slow)
                 time.sleep(10)  # the group's rebalance
                 started = time.perf_counter()
                 seeds = [secrets.randbelow(10**9) for _ in range(24)]

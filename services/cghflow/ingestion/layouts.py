@@ -152,8 +152,9 @@ class LayoutColumns:
 
     def _loci(self, data: Columns) -> Loci:
         if self.locus is not None:
-            labels, starts = _split_loci(data.text(self.locus))
-            return Loci(labels, starts, data.table.names[self.locus], "bp", "format")
+            labels, starts = zip(*map(_split_loci, data.text_blocks(self.locus)), strict=True)
+            name = data.table.names[self.locus]
+            return Loci(pa.concat_arrays(labels), np.concatenate(starts), name, "bp", "format")
         if self.position is not None:
             _refuse_rounded(data.table, self.position)
         return Loci(

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from cghflow.ingestion.assembly import assemble
@@ -20,10 +19,9 @@ from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye, RawSample, Unreadable
+from cghflow.numerics.memory import release_after
 from cghflow.numerics.tables.document import Document
 
-# Arrow keeps the memory of the text for itself, which NumPy needs next if the array is this large.
-_RELEASE_FROM = 500_000
 _EXTENSIONS = re.compile(r"(?i)(?<=.)(\.[a-z][a-z0-9]{1,7})??(\.(gz|bz2|xz|zip))*$")
 
 
@@ -234,8 +232,7 @@ def _sample(
     hybridizations, findings, builds = [], [], []
     for array, dye in arrays:
         reading = array.entry.load()
-        if reading.layout.size > _RELEASE_FROM:
-            pa.default_memory_pool().release_unused()
+        release_after(reading.layout.size)
         placement = placer.place(reading.layout, array.files[0].name)
         spots, told = assemble(reading, placement, array.files, array.format, dye, parameters)
         hybridizations.append(spots)

@@ -39,6 +39,7 @@ from cghflow.runtime.stages import (
     STAGES,
     TARGET_NAME,
     encoded_quantile_target,
+    probe_count,
 )
 from cghflow.runtime.store import Keys, Store
 from cghflow.runtime.submission import UniqueNames, claim_samples
@@ -125,10 +126,7 @@ class JobRun:
 
     def _load(self, name: str, kind: type[T]) -> T:
         value = codec.decode(self._store.get(self._keys.work(name)), kind)
-        if isinstance(value, Sample):
-            self.probes += value.profile.log2.size
-        elif isinstance(value, RawSample):
-            self.probes += _spot_count(value)
+        self.probes += probe_count(value)
         return value
 
     def _fetch(self, file: InputFile) -> InputFile:
@@ -182,7 +180,7 @@ class JobRun:
             if isinstance(found, Unreadable):
                 yield FoundSample(name=found.name, error=found.message)
                 continue
-            self.probes += _spot_count(found)
+            self.probes += probe_count(found)
             self._store.put(self._keys.work(f"{name}.{index}"), codec.encode(found))
             barcode = found.hybridizations[0].source.barcode
             yield FoundSample(name=found.name, raw=f"{name}.{index}", barcode=barcode)
@@ -208,7 +206,3 @@ class JobRun:
         )
         summary = json.loads(files["result.json"])["summary"]
         return [Reported(ticket=job.ticket, sample=job.sample, files=stored, summary=summary)]
-
-
-def _spot_count(raw: RawSample) -> int:
-    return sum(spots.position.size for spots in raw.hybridizations)

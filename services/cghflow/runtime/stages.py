@@ -10,7 +10,9 @@ from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model import codec
 from cghflow.model.raw import RawSample
+from cghflow.model.sample import Sample
 from cghflow.normalization.parameters import NormalizationParameters
+from cghflow.numerics.memory import release_after
 from cghflow.reporting.parameters import ReportingParameters
 from cghflow.runtime.options import narrow
 from cghflow.runtime.parameters import Parameters
@@ -30,6 +32,7 @@ class Stage:
 
     def __call__(self, *inputs: object, parameters: Parameters) -> Any:
         function = getattr(import_module(f"cghflow.{self.name}.stage"), self.function)
+        release_after(probe_count(inputs[0]))
         return function(*inputs, narrow(parameters, self.parameters))
 
 
@@ -50,6 +53,14 @@ STAGES: dict[str, Stage] = {
     stage.name: stage
     for stage in (INGESTION, NORMALIZATION, CENTRALIZATION, SEGMENTATION, ANNOTATION, REPORTING)
 }
+
+
+def probe_count(value: object) -> int:
+    """Of a raw sample or a sample; 0 for anything else."""
+    if isinstance(value, RawSample):
+        return sum(spots.position.size for spots in value.hybridizations)
+    return value.profile.log2.size if isinstance(value, Sample) else 0
+
 
 TARGET_NAME = "quantile-target.arrow"
 

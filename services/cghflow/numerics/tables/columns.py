@@ -23,6 +23,7 @@ from cghflow.numerics.tables.rows import column_key
 _CELLS_FOR_MARK = 1500
 # Arrow leaves room in the columns of a piece; packing them takes that memory back.
 _PIECES_TO_A_PACK = 8
+_BLOCK_ROWS = 100_000
 _DECIMALS = re.compile(r"-?\d*[.,](\d+)(?:[eE].*)?")
 
 
@@ -283,6 +284,12 @@ class Columns:
 
     def text(self, column: int) -> Strings:
         return pc.utf8_trim_whitespace(self._cells[column]).combine_chunks()
+
+    def text_blocks(self, column: int) -> Iterator[Strings]:
+        """For work that needs several times the column's memory."""
+        cells = self._cells[column]
+        for start in range(0, max(self.size, 1), _BLOCK_ROWS):
+            yield pc.utf8_trim_whitespace(cells[start : start + _BLOCK_ROWS]).combine_chunks()
 
     def numbers(self, column: int) -> Floats:
         """NaN where missing."""
