@@ -79,7 +79,7 @@ def _stored(root, count):
 
 
 def scaling(folder, site):
-    """GA with a large population, each worker on one core. Earlier stages are reused."""
+    """GA with four times its patience, each worker on one core. Earlier stages are reused."""
     paths = fresh(folder, 2, 244_000, format="ratios")
     heading("GA workers", "Arrays a minute", "Against one")
     with site.cluster("scaling").add_stages(but=["segmentation"]) as cluster:
@@ -91,7 +91,10 @@ def scaling(folder, site):
             )
             cluster.add("segmentation", "--method", "ga", launcher=launcher).ready()
             with cluster.gateway.client() as client:
-                slow = {"method": "ga", "method_options": {"ga.population": 120}}
+                slow = {
+                    "method": "ga",
+                    "method_options": {"ga.patience": 1600, "ga.generations": 4000},
+                }
                 first = finish(client, paths, seed=secrets.randbelow(10**6), **slow)
                 time.sleep(10)  # the group's rebalance
                 started = time.perf_counter()

@@ -4,6 +4,7 @@ The file has one row, with a list column per array. Its metadata holds the forma
 type's name and everything else as MessagePack.
 """
 
+import io
 from typing import Any, TypeVar
 
 import msgspec
@@ -43,10 +44,10 @@ def encode(value: object) -> bytes:
     }
     table = pa.table({str(index): column for index, column in enumerate(columns)})
     table = table.replace_schema_metadata(metadata)
-    sink = pa.BufferOutputStream()
+    sink = io.BytesIO()
     with pa.ipc.new_file(sink, table.schema) as writer:
         writer.write_table(table)
-    return bytes(sink.getvalue())
+    return sink.getvalue()
 
 
 def decode(data: bytes | memoryview, kind: type[T]) -> T:
