@@ -15,6 +15,7 @@ from prometheus_client import start_http_server
 
 from cghflow.model.errors import InputError, ServerError
 from cghflow.model.raw import RawSample
+from cghflow.numerics.memory import share_freed_memory
 from cghflow.runtime.columns import usable_spots
 from cghflow.runtime.logs import start_logging
 from cghflow.runtime.metrics import Metrics
@@ -33,6 +34,7 @@ _START_SECONDS = 60
 def server_process(name: str) -> Iterator[None]:
     """Leaves without waiting for threads: a job that outlasted its grace is redone elsewhere."""
     start_logging(name)
+    share_freed_memory()
     status = 1
     try:
         yield

@@ -44,7 +44,7 @@ class Parameters(MethodParameters, frozen=True):
     ] = False
     exact_up_to: Annotated[
         int, Meta(ge=0, description="Chromosomes with more probes take linear-time shortcuts.")
-    ] = 2000
+    ] = 1000
 
 
 def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
