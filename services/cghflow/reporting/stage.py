@@ -8,6 +8,7 @@ from cghflow.model.analysis import Analysis
 from cghflow.model.builds import load_genome
 from cghflow.model.record import Record, ResultFiles
 from cghflow.model.sample import Sample
+from cghflow.numerics.memory import release_after
 from cghflow.reporting import tables
 from cghflow.reporting.consensus import consensus_records
 from cghflow.reporting.page.report import ReportPages
@@ -29,6 +30,7 @@ def report(
     genome = load_genome(build, parameters.references) if build else None
     probe_columns = tables.probe_columns(sample)
     pages = ReportPages(sample, analyses, genome)
+    release_after(profile.log2.size)
 
     def folder(compared: Sequence[Analysis]) -> dict[str, bytes]:
         analysis = compared[0]
@@ -48,6 +50,7 @@ def report(
         if parameters.exports:
             from cghflow.reporting.exports.registry import export_files
 
+            release_after(profile.log2.size)
             files |= export_files(name, profile, analysis, genome, parameters.exports)
         return files
 

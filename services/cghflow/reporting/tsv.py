@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
-from cghflow.model.arrow import as_arrow, as_strings
+from cghflow.model.arrow import as_arrow, as_numpy, as_strings
 from cghflow.model.chromosomes import NAMES
 
 DECIMALS = 4
@@ -71,7 +71,8 @@ def integer_column(values: Integers | Codes) -> Strings:
 
 def log2_column(values: Floats) -> Strings:
     # Formatting only the distinct values is three times as fast at 244K.
-    distinct, index = np.unique(np.round(values, DECIMALS) + 0.0, return_inverse=True)
+    encoded = pc.dictionary_encode(as_arrow(np.round(values, DECIMALS) + 0.0))
+    distinct, index = as_numpy(encoded.dictionary), as_numpy(encoded.indices)
     template = f"%.{DECIMALS}f\t" * distinct.size
     return label_column(index, (template % tuple(distinct.tolist())).replace("nan", "").split("\t"))
 
