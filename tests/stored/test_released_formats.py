@@ -1,0 +1,26 @@
+"""What a release stored still opens. Each archive is a server's folder with one simulated run."""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from cghflow.reporting.folder import read_folder
+from tests.harness.processes import embedded
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+def test_a_stored_run_opens_whole_and_can_be_analysed_again(archive, tmp_path):
+    with tarfile.open(archive) as stored:
+        stored.extractall(tmp_path, filter="data")
+    with embedded(tmp_path) as server, server.client() as client:
+        [run] = client.runs()
+        results = list(client.results(client.get(run.run_id)))
+        assert [list(result.calls.chromosome) for result in results] == [["1"], ["2"]]
+        assert len(read_folder(results[0].write(tmp_path)).analysis.calls) == 1
+        assert list(client.audit(run.run_id))[-1].action == "submit"
+        assert "peaks.tsv" in client.cohort([run.run_id])
+        # CLAC reads the stored panel.
+        assert all(result.ok for result in client.reanalyze(run.run_id, method="clac").wait())
