@@ -16,13 +16,17 @@ NAME = 'Pt "1"/a'
 FOLDER = "Pt _1__a"
 IDS = ["Pt__1__a", "plain"]
 EVENTS = [(1, 0, 9e6, -1), (7, 54e6, 57e6, 2.5), (10, 0, 140e6, -1)]
+# These tests count the planted events; this noise also holds three probes at q = 0.04.
+SURE = ("--max-q-value", 0.001)
 
 
 @pytest.fixture(scope="module")
 def batch(tmp_path_factory):
     root = tmp_path_factory.mktemp("exports")
     table = write_arrays(root / "arrays.tsv", {NAME: EVENTS, "plain": []})
-    done = cghflow("run", table, "--genome", "hg19", "--export", "all", "--out", root / "batch")
+    done = cghflow(
+        "run", table, *SURE, "--genome", "hg19", "--export", "all", "--out", root / "batch"
+    )
     assert done.returncode == 0, done.stderr
     return root / "batch"
 
@@ -137,7 +141,7 @@ def test_cbioportal_study(exported):
 
 def test_formats_that_need_a_build_say_so_and_the_rest_are_written(batch, tmp_path):
     table = write_arrays(tmp_path / "arrays.tsv", {"loose": EVENTS})
-    assert cghflow("run", table, "--export", "all", "--out", tmp_path / "r").returncode == 0
+    assert cghflow("run", table, *SURE, "--export", "all", "--out", tmp_path / "r").returncode == 0
     folder = tmp_path / "r/loose"
     assert (folder / "exports/not_written.txt").read_text().count("needs a genome build") == 2
     assert output("bcftools", "view", "-H", folder / "exports/calls.vcf").count("\n") == 3
