@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cghflow.cli.result_folders import batch_folders
 from cghflow.model.errors import InputError
 from cghflow.reporting.folder import folder_name, write_file
 
@@ -136,7 +137,7 @@ def _line(result: "SampleResult") -> str:
 
 def _write_index(out: Path, failures: list[tuple[str, str]], samples: int) -> None:
     """Of all the results in the folder, so that a later run hides no earlier one."""
-    folders = sorted(p.parent for p in out.glob("[!.]*/result.json"))
+    folders = batch_folders(out)
     if max(samples, len(folders)) < 2 and not (out / "samples.tsv").exists():
         return
     from cghflow.reporting.batch import Failed, Finished, batch_files

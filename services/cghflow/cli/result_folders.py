@@ -7,12 +7,16 @@ from cghflow.model.errors import InputError
 from cghflow.reporting.folder import write_file
 
 
+def batch_folders(path: Path) -> list[Path]:
+    # A hidden folder is a result that is still being written.
+    return sorted(file.parent for file in path.glob("[!.]*/result.json"))
+
+
 def result_folders(path: Path) -> list[Path]:
     """The folder itself, or the results of a batch."""
     if (path / "result.json").is_file():
         return [path]
-    # A hidden folder is a result that is still being written.
-    found = sorted(file.parent for file in path.glob("[!.]*/result.json"))
+    found = batch_folders(path)
     if not found:
         raise InputError(
             f"{path} holds no result. Give a sample's folder, or the --out folder of `cghflow run`."

@@ -1,6 +1,5 @@
 """Status events move runs forward. Any event may come twice, late, or for a run that is gone."""
 
-import dataclasses
 import logging
 import time
 from collections.abc import Iterable, Sequence
@@ -240,10 +239,7 @@ class RunChange:
         submission = outbox.submission_of(run)
         if not submission.parameters.quantile_batch:
             return
-        parameters = dataclasses.replace(
-            submission.parameters, quantile_batch=False, quantile_target=event.target
-        )
-        text = dumps(msgspec.structs.replace(submission, parameters=parameters)).decode()
+        text = dumps(submission.with_batch_target(event.target)).decode()
         connection.execute(_SET_RUN, {"run": run.seq, "submission": text, "batch_phase": None})
         link = {"run_seq": run.seq, "sha256": event.target.sha256}
         connection.execute(self._backend.database.insert_new(run_files), link)

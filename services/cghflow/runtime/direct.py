@@ -5,12 +5,10 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 
 from cghflow.model.errors import InputError
@@ -102,11 +100,7 @@ def _with_batch_target(submissions: Sequence[Submission], folder: Path) -> list[
     path.write_bytes(content)
     target = InputFile(TARGET_NAME, digest, path)
     return [
-        msgspec.structs.replace(
-            each, parameters=replace(each.parameters, quantile_batch=False, quantile_target=target)
-        )
-        if each.parameters.quantile_batch
-        else each
+        each.with_batch_target(target) if each.parameters.quantile_batch else each
         for each in submissions
     ]
 

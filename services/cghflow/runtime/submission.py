@@ -1,12 +1,14 @@
 """A submission: files to analyse, how, and under what name."""
 
+import dataclasses
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, islice
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cghflow.model.files import InputFile
 from cghflow.model.raw import Unreadable
@@ -24,6 +26,13 @@ class Submission(Struct, frozen=True, kw_only=True):
     sample_in_file: str | None = None
     """Picks the sample of this name, whatever else the files hold."""
     sheet_columns: dict[str, str] = {}
+
+    def with_batch_target(self, target: InputFile) -> Self:
+        """Once its batch has a quantile target, a submission names that in place of the batch."""
+        parameters = dataclasses.replace(
+            self.parameters, quantile_batch=False, quantile_target=target
+        )
+        return replace(self, parameters=parameters)
 
     def record(self, name: str, created: str, run_id: str | None = None) -> Record:
         return Record(
