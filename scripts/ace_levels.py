@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from cghflow.model.arrays import Floats
-from cghflow.segmentation.methods import ace_runs
+from cghflow.segmentation.methods.ace import runs as ace_runs
 
 NOMINAL_SHARES = np.geomspace(1e-6, 1e-1, 41)
 CHROMOSOMES, PROBES = 3000, 100_000
@@ -92,7 +92,7 @@ def main() -> None:
         f"    ({', '.join(map(str, wedge))}, {share:.3g}),\n"
         for wedge, share in zip(wedges.tolist(), shares_called(wedges, seed=2), strict=True)
     )
-    target = Path(ace_runs.__file__).with_name("ace_levels.py")
+    target = Path(ace_runs.__file__).with_name("levels.py")
     target.write_text(f"{HEADER}LEVELS = (\n{''.join(rows)})\n", encoding="utf-8")
 
 

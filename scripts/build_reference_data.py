@@ -19,9 +19,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cghflow.annotation.loci import Transcript, merge_transcripts
-from cghflow.model.builds import BUILDS, DATA
 from cghflow.model.chromosomes import chromosome_code
+from cghflow.references.builds import BUILDS, DATA
+from cghflow.references.transcripts import Transcript, merge_transcripts
 
 PYPI = ("annot-utils==0.3.1", "oncoref==1.20.0")
 HG18_GENES = "gimmemotifs==0.9.0.3"

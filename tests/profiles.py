@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cghflow.model.builds import load_genome
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
+from cghflow.references.builds import load_genome
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.stage import segment
 from tests.support import shared

@@ -7,8 +7,8 @@ from pathlib import Path
 import cghflow
 from cghflow.evaluation.simulator.batch import write_batch
 from cghflow.evaluation.simulator.parameters import SimulationParameters
+from cghflow.pipeline.stages import STAGES
 from cghflow.runtime.lifecycle import warm
-from cghflow.runtime.stages import STAGES
 from cghflow.segmentation.registry import METHODS
 
 import_module("matplotlib.font_manager")

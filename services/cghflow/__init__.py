@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from cghflow.api import Segmentation, centralize, normalize, run, segment
     from cghflow.client.client import Client, Submitted
     from cghflow.model.errors import InputError, ServerError
-    from cghflow.runtime.result import SampleResult
+    from cghflow.pipeline.result import SampleResult
 
 __all__ = [
     "Client",

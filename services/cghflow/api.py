@@ -14,20 +14,20 @@ from numpy.typing import ArrayLike
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.arrow import as_numpy
-from cghflow.model.builds import installed_references, load_genome
 from cghflow.model.errors import InputError
 from cghflow.model.fit import Call, Segments
 from cghflow.model.raw import RawSample
 from cghflow.model.sample import Sample
-from cghflow.runtime import direct
-from cghflow.runtime.columns import usable_spots
-from cghflow.runtime.loci import Loci, as_floats
-from cghflow.runtime.options import options_of, parse_options
-from cghflow.runtime.planning import Inputs, plan
-from cghflow.runtime.result import SampleResult, collect
-from cghflow.runtime.stages import CENTRALIZATION, NORMALIZATION
+from cghflow.pipeline import direct
+from cghflow.pipeline.columns import usable_spots
+from cghflow.pipeline.coordinates import Coordinates, as_floats
+from cghflow.pipeline.options import options_of, parse_options
+from cghflow.pipeline.result import SampleResult, collect
+from cghflow.pipeline.stages import CENTRALIZATION, NORMALIZATION
+from cghflow.references.builds import installed_references, load_genome
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name, method_parameters
+from cghflow.sheets.local import Inputs, plan
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,9 +69,9 @@ def normalize(
     and the `gc` fraction switch on the corrections that need them. The result is not centred.
     """
     channel = as_floats("test", test)
-    loci = Loci(channel.size, chromosome, position)
-    columns: dict[str, Any] = {"chromosome": loci.codes, "position": loci.base_pairs}
-    columns["test"] = np.where(loci.placed, channel, np.nan)
+    coordinates = Coordinates(channel.size, chromosome, position)
+    columns: dict[str, Any] = {"chromosome": coordinates.codes, "position": coordinates.base_pairs}
+    columns["test"] = np.where(coordinates.placed, channel, np.nan)
     for name, values in {"reference": reference, "gc": gc, "row": row, "column": column}.items():
         if values is not None:
             columns[name] = as_floats(name, values, channel.size)
@@ -96,7 +96,7 @@ def centralize(
 ) -> float:
     """The log2 level of unchanged DNA, to subtract. Doubts about it are raised as warnings."""
     values = as_floats("log2", log2)
-    profile, _ = Loci(values.size, chromosome, position).profile(values)
+    profile, _ = Coordinates(values.size, chromosome, position).profile(values)
     if not profile.log2.size:
         raise InputError("There is no finite log2 ratio to centre.")
     sample = CENTRALIZATION(
@@ -136,8 +136,8 @@ def segment(
     own = method_parameters(
         method, stage.options_for(method, parameters.method_options) | _plain(options)
     )
-    loci = Loci(values.size, chromosome, position)
-    profile, order = loci.profile(values)
+    coordinates = Coordinates(values.size, chromosome, position)
+    profile, order = coordinates.profile(values)
     build = load_genome(genome, parameters.references) if genome else None
     context = stage.context_for(profile, method, parameters, build)
     fitted, segments = stage.estimate(profile, method, own, context)
@@ -145,7 +145,7 @@ def segment(
     def calls() -> tuple[Call, ...]:
         return stage.call(profile, method, fitted, segments, parameters, build).calls
 
-    return Segmentation(loci, order, fitted, segments, calls)
+    return Segmentation(coordinates, order, fitted, segments, calls)
 
 
 def _plain(options: dict[str, Any]) -> dict[str, Any]:
@@ -157,14 +157,19 @@ class Segmentation:
 
     def __init__(
         self,
-        loci: Loci,
+        coordinates: Coordinates,
         order: Integers,
         fitted: Floats,
         segments: Segments,
         calls: Callable[[], tuple[Call, ...]],
     ) -> None:
-        self._loci, self._order, self._segments, self._calls = loci, order, segments, calls
-        self.fitted = np.full(loci.codes.size, np.nan)
+        self._coordinates, self._order, self._segments, self._calls = (
+            coordinates,
+            order,
+            segments,
+            calls,
+        )
+        self.fitted = np.full(coordinates.codes.size, np.nan)
         """One estimate per input probe, in input order; NaN where the input was missing."""
         self.fitted[order] = fitted
 
@@ -190,9 +195,9 @@ class Segmentation:
 
         start, end = self._order[first], self._order[first + probes - 1]
         place = {
-            "chromosome": self._loci.labels_at(start),
-            "start": self._loci.positions[start],
-            "end": self._loci.positions[end],
+            "chromosome": self._coordinates.labels_at(start),
+            "start": self._coordinates.positions[start],
+            "end": self._coordinates.positions[end],
             "probes": probes,
         }
         return pd.DataFrame(place | more)

@@ -7,11 +7,11 @@ import numpy as np
 from cghflow.annotation.parameters import AnnotationParameters
 from cghflow.annotation.stage import annotate
 from cghflow.model.arrow import as_strings
-from cghflow.model.builds import load_genome
 from cghflow.model.files import InputFile
 from cghflow.model.fit import Call, Fit, Segments
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
+from cghflow.references.builds import load_genome
 
 MB = 1_000_000
 END = 300 * MB

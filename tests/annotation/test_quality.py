@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from cghflow.annotation.qc_profile import BUILT_IN
+from cghflow.annotation.qc.limits import BUILT_IN
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.normalization import Normalization

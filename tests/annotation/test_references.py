@@ -6,11 +6,11 @@ from threading import Thread
 import pytest
 from typer.testing import CliRunner
 
-from cghflow.annotation.references.cancer_lists import read_cancer_list
-from cghflow.annotation.references.gene_tables import read_genes
 from cghflow.cli.reference import command
-from cghflow.model.builds import cancer_genes, installed_references, load_genome
 from cghflow.model.errors import InputError
+from cghflow.references.builds import cancer_genes, installed_references, load_genome
+from cghflow.references.cancer_lists import read_cancer_list
+from cghflow.references.gene_tables import read_genes
 from tests.annotation.cases import MB, analyse, case, grid, saved
 from tests.support import cghflow, shared
 

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from cghflow.model.builds import load_genome
+from cghflow.references.builds import load_genome
 from tests.annotation.cases import analyse, case, grid
 from tests.annotation.real_swaps import suspected_swaps
 

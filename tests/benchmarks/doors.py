@@ -19,8 +19,8 @@ import httpx
 import numpy as np
 
 import cghflow
-from cghflow.runtime.options import options_of
-from cghflow.runtime.parameters import Parameters
+from cghflow.pipeline.options import options_of
+from cghflow.pipeline.parameters import Parameters
 from cghflow.segmentation.registry import METHODS
 from tests.benchmarks.measuring import CGHFLOW, cost_of, heading, memory, reset_peak, row
 from tests.benchmarks.whole_job import fresh

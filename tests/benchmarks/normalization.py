@@ -12,9 +12,9 @@ from collections import Counter
 import numpy as np
 
 from cghflow.evaluation.simulator.karyotype import Stretch, paint
-from cghflow.model.builds import load_genome
 from cghflow.model.files import InputFile
 from cghflow.numerics.spread import derivative_spread
+from cghflow.references.builds import load_genome
 from tests.normalization.cases import (
     aneuploid,
     chromosome_medians,

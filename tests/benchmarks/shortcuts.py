@@ -11,7 +11,7 @@ from unittest.mock import patch
 import numpy as np
 
 from cghflow.segmentation.method import Context
-from cghflow.segmentation.methods import cghseg_partitions
+from cghflow.segmentation.methods import partitions
 from cghflow.segmentation.methods.staircase import joined_bounds, segment_means
 from cghflow.segmentation.registry import method_module, method_parameters
 from tests.benchmarks.methods import header, row
@@ -32,7 +32,7 @@ def peer(seed):
 
 
 def every_place(profile):
-    with patch.object(cghseg_partitions, "EXACT_UP_TO", NEVER):
+    with patch.object(partitions, "EXACT_UP_TO", NEVER):
         return ours("cghseg", variance="heteroscedastic")(profile)
 
 

@@ -7,11 +7,11 @@ from cghflow.centralization.mixture import best_mixture, mixture_density
 from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.centralization.spacing import choose_level
 from cghflow.centralization.stage import centralize
-from cghflow.model.builds import load_genome
 from cghflow.model.centring import Component
 from cghflow.model.errors import InputError
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
+from cghflow.references.builds import load_genome
 from tests.normalization.cases import codes, prepared, rearranged, simulated
 
 SHIFT = 0.37

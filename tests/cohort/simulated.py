@@ -7,8 +7,8 @@ import numpy as np
 from cghflow.cohort.members import Member
 from cghflow.cohort.parameters import CohortParameters
 from cghflow.cohort.recurrence import find_recurrence
-from cghflow.model.builds import load_genome
 from cghflow.model.chromosomes import NAMES
+from cghflow.references.builds import load_genome
 
 HG19 = load_genome("hg19")
 AUTOSOMES = np.arange(1, 23)

@@ -13,7 +13,7 @@ import yaml
 
 import cghflow
 from cghflow.model.errors import ServerError
-from cghflow.runtime.stages import SEGMENTATION, STAGES
+from cghflow.pipeline.stages import SEGMENTATION, STAGES
 from cghflow.segmentation.registry import DEFAULT_METHOD
 from tests.deploy.files import (
     DEPLOY,

@@ -12,12 +12,12 @@ from cghflow.evaluation.simulator.karyotype import Stretch, paint
 from cghflow.evaluation.simulator.parameters import SimulationParameters
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.stage import ingest
-from cghflow.model.builds import load_genome
 from cghflow.model.chromosomes import chromosome_code
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.profile import Profile
 from cghflow.numerics.spread import derivative_spread
+from cghflow.references.builds import load_genome
 from tests.normalization.cases import prepared, simulated
 from tests.support import cghflow, shared
 

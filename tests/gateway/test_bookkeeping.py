@@ -9,10 +9,10 @@ from cghflow.gateway import outbox, progress, queries, results, retention, runs,
 from cghflow.gateway.backend import Backend
 from cghflow.gateway.inbox.delivery import deliver_next
 from cghflow.gateway.settings import GatewaySettings
-from cghflow.runtime.access import ANYONE
+from cghflow.pipeline.submission import Submission
 from cghflow.runtime.messages import FoundSample, Ingested, Reported, StoredFile
+from cghflow.runtime.rpc.access import ANYONE
 from cghflow.runtime.store import Keys
-from cghflow.runtime.submission import Submission
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

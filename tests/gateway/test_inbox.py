@@ -10,7 +10,7 @@ from cghflow.gateway.inbox import folder
 from cghflow.gateway.inbox.watcher import Watcher
 from cghflow.gateway.settings import GatewaySettings
 from cghflow.model.files import InputFile
-from cghflow.runtime.access import ANYONE
+from cghflow.runtime.rpc.access import ANYONE
 from cghflow.v1 import gateway_pb2 as api
 from tests.harness.arrays import ratio_table
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import cghflow
-from cghflow.runtime.wire import file_chunks, joined_chunks
+from cghflow.runtime.rpc.protobuf import file_chunks, joined_chunks
 from cghflow.v1 import stages_pb2 as api
 from cghflow.v1 import stages_pb2_grpc as stubs
 from cghflow.v1.sample_pb2 import SampleData

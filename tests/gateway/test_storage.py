@@ -14,11 +14,11 @@ from cghflow.gateway import progress, queries, retention, runs, uploads
 from cghflow.gateway.backend import Backend
 from cghflow.gateway.schema import metadata, pending_uploads
 from cghflow.gateway.settings import GatewaySettings
-from cghflow.runtime.access import ANYONE
+from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.submission import Submission
 from cghflow.runtime.messages import Advanced, FoundSample, Ingested, Ticket
-from cghflow.runtime.parameters import Parameters
+from cghflow.runtime.rpc.access import ANYONE
 from cghflow.runtime.store import Keys
-from cghflow.runtime.submission import Submission
 from tests import support
 from tests.harness import sabotage
 from tests.harness.arrays import comparable

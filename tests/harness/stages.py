@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from cghflow.runtime.wire import file_chunks
+from cghflow.runtime.rpc.protobuf import file_chunks
 from cghflow.v1 import stages_pb2, stages_pb2_grpc
 from cghflow.v1.sample_pb2 import SampleData
 

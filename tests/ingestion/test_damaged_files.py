@@ -10,7 +10,7 @@ import pytest
 
 from cghflow.ingestion.scan import identify
 from cghflow.model.raw import Unreadable
-from cghflow.numerics.tables import limits
+from cghflow.tables import limits
 from tests.ingestion import writers
 from tests.ingestion.test_saved_forms import workbook, zipped
 from tests.ingestion.writers import as_text, read_array, read_table, refusal

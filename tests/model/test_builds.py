@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import pytest
 
-from cghflow.model.builds import BUILDS, cancer_genes, canonical_build, load_genome
 from cghflow.model.chromosomes import chromosome_code
 from cghflow.model.errors import InputError
+from cghflow.references.builds import BUILDS, cancer_genes, canonical_build, load_genome
 from tests.support import shared
 
 

@@ -19,8 +19,8 @@ from cghflow.model import codec
 from cghflow.model.chromosomes import chromosome_code
 from cghflow.model.files import InputFile
 from cghflow.model.raw import RawSample, Source, Spots
-from cghflow.normalization.layout import Layout
 from cghflow.normalization.parameters import NormalizationParameters
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.normalization.stage import normalize
 from tests.support import program, shared, unavailable
 
@@ -51,10 +51,10 @@ def limma_loess(raws):
             unavailable("the R package limma is not installed")
         run.check_returncode()
         results = [np.fromfile(file) for file in files]
-    layouts = [Layout.of(spots.probe, spots.chromosome, spots.position) for spots in arrays]
+    layouts = [SpotGroups.of(spots.probe, spots.chromosome, spots.position) for spots in arrays]
     return [
-        (layout.merge(result[1:][layout.order]), result[0])
-        for layout, result in zip(layouts, results, strict=True)
+        (groups.merge(result[1:][groups.order]), result[0])
+        for groups, result in zip(layouts, results, strict=True)
     ]
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from cghflow.evaluation.simulator.karyotype import Stretch, paint
-from cghflow.model.builds import load_genome
 from cghflow.model.errors import InputError
 from cghflow.normalization import panel as panels
 from cghflow.normalization.panel import build_panel
 from cghflow.numerics.medians import moving_mean
+from cghflow.references.builds import load_genome
 from tests.normalization.cases import codes, prepared, rearranged, saved, simulated, with_spots
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from cghflow.model.arrow import as_strings
 from cghflow.model.files import InputFile
-from cghflow.numerics.tables.numbers import NotANumber, parse_numbers
-from cghflow.numerics.tables.rows import find_header, read_rows
+from cghflow.tables.numbers import NotANumber, parse_numbers
+from cghflow.tables.rows import find_header, read_rows
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from cghflow.annotation.parameters import AnnotationParameters
 from cghflow.annotation.stage import annotate
-from cghflow.model.builds import load_genome
 from cghflow.model.centring import Centring, Component
 from cghflow.model.files import InputFile
 from cghflow.model.fit import Call, Fit, Segments
@@ -17,6 +16,7 @@ from cghflow.model.profile import Profile
 from cghflow.model.raw import Source
 from cghflow.model.record import Record
 from cghflow.model.sample import Sample
+from cghflow.references.builds import load_genome
 from cghflow.reporting.parameters import ReportingParameters
 from cghflow.reporting.stage import report
 

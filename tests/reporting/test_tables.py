@@ -169,7 +169,7 @@ def test_a_report_loads_no_heavy_library():
     script = """
 import sys
 import numpy as np
-from cghflow.model.builds import load_genome
+from cghflow.references.builds import load_genome
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
 from tests.reporting.samples import analyse, result_files

@@ -13,8 +13,8 @@ from cghflow.model.profile import Panel, Profile
 from cghflow.model.quality import Metric, Quality
 from cghflow.model.raw import Source, Spots
 from cghflow.model.sample import Sample
-from cghflow.runtime.options import options_of
-from cghflow.runtime.parameters import Parameters
+from cghflow.pipeline.options import options_of
+from cghflow.pipeline.parameters import Parameters
 from cghflow.runtime.store import Keys
 from cghflow.v1 import parameters_pb2, sample_pb2
 

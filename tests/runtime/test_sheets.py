@@ -8,8 +8,8 @@ import pytest
 
 import cghflow
 from cghflow.ingestion.scan import read_barcode
-from cghflow.runtime.planning import plan
-from cghflow.runtime.protocol import read_protocols
+from cghflow.pipeline.protocol import read_protocols
+from cghflow.sheets.local import plan
 from tests.harness.arrays import ratio_table
 
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cghflow.annotation.catalogue import Catalogue
-from cghflow.annotation.intervals import axis, members, typical_gap
 from cghflow.model.analysis import GeneValues
 from cghflow.model.arrays import Flags, Integers
 from cghflow.model.arrow import as_arrow, as_strings
 from cghflow.model.fit import Call, Fit
 from cghflow.model.genome import Genes
 from cghflow.model.profile import Profile
+from cghflow.numerics.intervals import axis, members, typical_gap
+from cghflow.references.catalogue import Catalogue
 
 # A gene without probes is covered if one lies within this many bases, or this many typical gaps.
 _REACH_BASES = 2_000_000
@@ -21,7 +21,7 @@ _LABELS = ("deep_deletion", "loss", "neutral", "gain", "amplification", "")
 _NEUTRAL = _LABELS.index("neutral")
 
 
-class Placement(NamedTuple):
+class GeneProbes(NamedTuple):
     """Each gene holds the probes `first:stop`. With none, it lies just before probe `first`."""
 
     first: Integers
@@ -41,7 +41,7 @@ def probe_states(fit: Fit) -> Integers:
     return states
 
 
-def place_genes(genes: Genes, profile: Profile, states: Integers) -> Placement:
+def probes_of_genes(genes: Genes, profile: Profile, states: Integers) -> GeneProbes:
     probes = axis(profile.chromosome, profile.position)
     start, end = axis(genes.chromosome, genes.start), axis(genes.chromosome, genes.end)
     first = np.searchsorted(probes, start, side="left")
@@ -60,24 +60,24 @@ def place_genes(genes: Genes, profile: Profile, states: Integers) -> Placement:
     # Between a gain and an amplification it is at least gained.
     by_right = np.where(left == right, ahead < behind, np.abs(right) < np.abs(left))
     holds = stop > first
-    return Placement(first, stop, holds | inferable, np.where(holds | by_right, after, before))
+    return GeneProbes(first, stop, holds | inferable, np.where(holds | by_right, after, before))
 
 
-def genes_by_call(placement: Placement, calls: Sequence[Call]) -> list[Integers]:
+def genes_by_call(gene_probes: GeneProbes, calls: Sequence[Call]) -> list[Integers]:
     """The genes of each call: it holds one of their probes, or the probe that speaks for them."""
     first = np.array([call.first_probe for call in calls], dtype=np.int64)
     stop = first + np.array([call.probes for call in calls], dtype=np.int64)
-    from_call = np.searchsorted(stop, placement.witness, side="right")
-    last = np.where(placement.stop > placement.first, placement.stop - 1, placement.witness)
+    from_call = np.searchsorted(stop, gene_probes.witness, side="right")
+    last = np.where(gene_probes.stop > gene_probes.first, gene_probes.stop - 1, gene_probes.witness)
     to_call = np.searchsorted(first, last, side="right")
-    return members(from_call, np.where(placement.known, to_call, 0), len(calls))
+    return members(from_call, np.where(gene_probes.known, to_call, 0), len(calls))
 
 
 def gene_values(
-    catalogue: Catalogue, placement: Placement, profile: Profile, fit: Fit, states: Integers
+    catalogue: Catalogue, gene_probes: GeneProbes, profile: Profile, fit: Fit, states: Integers
 ) -> GeneValues:
     """A gene that a breakpoint cuts takes its most altered part: half a suppressor is lost."""
-    first, stop, known, witness = placement
+    first, stop, known, witness = gene_probes
     level = np.repeat(fit.segments.mean, np.diff(fit.segments.bounds))
     changes = np.union1d(fit.segments.bounds, np.flatnonzero(np.diff(states)) + 1)
     cut = np.searchsorted(changes, first, side="right") < np.searchsorted(changes, stop)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from math import sqrt
 
-from cghflow.annotation.catalogue import Standing
 from cghflow.model.analysis import AnnotatedCall, CancerGene
 from cghflow.model.fit import Call
+from cghflow.references.catalogue import Standing
 
 HIGH_LEVEL = ("amplification", "deep_deletion")
 GAINS = ("gain", "amplification")

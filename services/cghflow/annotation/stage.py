@@ -6,20 +6,20 @@ import numpy as np
 from msgspec.structs import replace
 
 from cghflow.annotation.bands import cytobands
-from cghflow.annotation.catalogue import Catalogue, load_catalogue
-from cghflow.annotation.dye_swap import dye_swap_findings
-from cghflow.annotation.gene_values import gene_values, genes_by_call, place_genes, probe_states
+from cghflow.annotation.gene_values import gene_values, genes_by_call, probe_states, probes_of_genes
 from cghflow.annotation.parameters import AnnotationParameters
-from cghflow.annotation.quality import assess
+from cghflow.annotation.qc.dye_swap import dye_swap_findings
+from cghflow.annotation.qc.verdict import assess
 from cghflow.annotation.ranking import HIGH_LEVEL, ranked_calls, ranked_genes
 from cghflow.annotation.tracks import track_findings, track_names, track_overlaps
 from cghflow.model.analysis import Analysis, AnnotatedCall
 from cghflow.model.arrays import Flags, Integers
-from cghflow.model.builds import cancer_lists, load_genome
 from cghflow.model.findings import Finding
 from cghflow.model.fit import Fit
 from cghflow.model.genome import Genome
 from cghflow.model.sample import Sample
+from cghflow.references.builds import cancer_lists, load_genome
+from cghflow.references.catalogue import Catalogue, load_catalogue
 
 
 def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Analysis:
@@ -47,11 +47,11 @@ def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Anal
     genes = None
     if catalogue:
         states = probe_states(fit)
-        placement = place_genes(catalogue.genes, profile, states)
-        genes = gene_values(catalogue, placement, profile, fit, states)
-        found = genes_by_call(placement, fit.calls)
+        gene_probes = probes_of_genes(catalogue.genes, profile, states)
+        genes = gene_values(catalogue, gene_probes, profile, fit, states)
+        found = genes_by_call(gene_probes, fit.calls)
         calls = [_with_genes(*pair, catalogue) for pair in zip(calls, found, strict=True)]
-        findings += _drivers_nearby(calls, catalogue, unknown=~placement.known)
+        findings += _drivers_nearby(calls, catalogue, unknown=~gene_probes.known)
         lists = cancer_lists(references)
         versions["cancer_genes"] = "; ".join(f"{each.name}: {each.version}" for each in lists)
     elif genome:

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cghflow.annotation.intervals import axis, covered_length, overlapping
-from cghflow.annotation.regions import RegionTable, cell
 from cghflow.model.analysis import TrackOverlap
 from cghflow.model.arrays import Integers
-from cghflow.model.builds import BUILDS, canonical_build
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.fit import Call
 from cghflow.model.genome import Genome
+from cghflow.numerics.intervals import axis, covered_length, overlapping
+from cghflow.references.builds import BUILDS, canonical_build
+from cghflow.tables.regions import RegionTable, cell
 
 _NAME = ("name", "iscaregionname", "regionname", "symbol", "genesymbol", "gene", "id", "label")
 # What a reader needs beside the name: which way a CNV goes, and ClinGen's dosage codes.

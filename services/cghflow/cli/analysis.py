@@ -16,7 +16,7 @@ from cghflow.model.errors import InputError
 from cghflow.reporting.folder import folder_name, write_file
 
 if TYPE_CHECKING:
-    from cghflow.runtime.result import SampleResult
+    from cghflow.pipeline.result import SampleResult
 
 Inputs = Annotated[
     list[Path] | None,

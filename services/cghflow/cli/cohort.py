@@ -11,7 +11,7 @@ from cghflow.cli.result_folders import result_folders, save_files
 from cghflow.cohort.parameters import SegParameters
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 
 if TYPE_CHECKING:
     from cghflow.cohort.members import Member
@@ -28,7 +28,7 @@ def command(
     """Find the gains and losses that recur across samples."""
     from cghflow.cohort.seg_members import members_from_seg
     from cghflow.cohort.stage import summarize
-    from cghflow.model.builds import installed_references
+    from cghflow.references.builds import installed_references
 
     parameters = parse_options(SegParameters, {"references": installed_references()} | options)
     members = []

@@ -12,7 +12,7 @@ from cghflow.cli.options import with_options
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.runtime.parameters import Parameters, check_parameters
+from cghflow.pipeline.parameters import Parameters, check_parameters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,10 +100,10 @@ def _compare_on_file(
     from cghflow.model.chromosomes import chromosome_code
     from cghflow.model.profile import Profile
     from cghflow.model.raw import Unreadable
+    from cghflow.pipeline.direct import centred_sample
+    from cghflow.pipeline.stages import INGESTION, SEGMENTATION
+    from cghflow.pipeline.submission import UniqueNames
     from cghflow.reporting.folder import folder_name
-    from cghflow.runtime.direct import centred_sample
-    from cghflow.runtime.stages import INGESTION, SEGMENTATION
-    from cghflow.runtime.submission import UniqueNames
 
     names = UniqueNames()
     for raw in INGESTION((file,), parameters=parameters):

@@ -8,9 +8,9 @@ import typer
 from cghflow.cli.options import with_options
 from cghflow.cli.result_folders import result_folders, save_files
 from cghflow.model.errors import InputError
+from cghflow.pipeline.options import parse_options
 from cghflow.reporting.folder import folder_name, read_folder
 from cghflow.reporting.parameters import ExportParameters
-from cghflow.runtime.options import parse_options
 
 
 @with_options(ExportParameters)

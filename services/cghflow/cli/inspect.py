@@ -10,7 +10,7 @@ from cghflow.cli.options import with_options
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 
 if TYPE_CHECKING:
     from cghflow.model.raw import RawSample, Spots
@@ -24,8 +24,8 @@ def command(
     """Show how files are read: format, samples, probes, scale, dye and build."""
     from cghflow.ingestion.scan import format_name
     from cghflow.ingestion.stage import group_files, ingest
-    from cghflow.model.builds import installed_references
     from cghflow.model.raw import RawSample
+    from cghflow.references.builds import installed_references
 
     parameters = parse_options(
         IngestionParameters, {"references": installed_references(), **options}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cghflow.cli.options import Command, with_options
 from cghflow.gateway.settings import GatewaySettings
 from cghflow.model.errors import InputError
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 
 if TYPE_CHECKING:
     from cghflow.gateway.backend import Backend

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from cghflow.model.files import InputFile
-from cghflow.runtime.options import Option, key_values, options_of
+from cghflow.pipeline.options import Option, key_values, options_of
 
 Command = Callable[..., None]
 

@@ -12,7 +12,7 @@ def command(inputs: Inputs = None, *, out: OutFile, options: dict[str, Any]) -> 
     """Make a panel of normal arrays, for --normal-panel and --controls."""
     from cghflow.model import codec
     from cghflow.normalization.panel import build_panel
-    from cghflow.runtime.direct import centred_sample
+    from cghflow.pipeline.direct import centred_sample
 
     panel = build_panel(centred_sample(*each) for each in read_all(inputs, options, out))
     out.write_bytes(codec.encode(panel))

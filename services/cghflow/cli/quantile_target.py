@@ -11,7 +11,7 @@ from cghflow.ingestion.parameters import IngestionParameters
 @with_options(IngestionParameters)
 def command(inputs: Inputs = None, *, out: OutFile, options: dict[str, Any]) -> None:
     """Save the reference channels' mean distribution, for --quantile-target."""
-    from cghflow.runtime.stages import encoded_quantile_target
+    from cghflow.pipeline.stages import encoded_quantile_target
 
     out.write_bytes(encoded_quantile_target(raw for raw, _ in read_all(inputs, options, out)))
     print(out)

@@ -51,7 +51,7 @@ def add(
     """Install a build's tables or a cancer-gene list. Later analyses use them."""
     from msgspec.structs import replace
 
-    from cghflow.annotation.references.installed import install, read_installed
+    from cghflow.references.installed import install, read_installed
 
     reference = read_installed(name)
     tables = genes or bands or lengths or download
@@ -78,10 +78,10 @@ def add(
 def _build(
     name: str, earlier: "Genome | None", files: list[InputFile | None], url: str | None
 ) -> "Genome":
-    from cghflow.annotation.references import ucsc
-    from cghflow.annotation.references.assemblies import assemble
-    from cghflow.model.builds import BUILDS, canonical_build
     from cghflow.model.genome import Genome
+    from cghflow.references import ucsc
+    from cghflow.references.assemblies import assemble
+    from cghflow.references.builds import BUILDS, canonical_build
 
     name = canonical_build(name)
     genes, bands, lengths = files
@@ -96,9 +96,9 @@ def _build(
 def _cancer_list(
     name: str, file: InputFile, role: GeneRole | None, exclusive: bool
 ) -> "CancerList":
-    from cghflow.annotation.references.assemblies import table_version
-    from cghflow.annotation.references.cancer_lists import read_cancer_list
     from cghflow.model.genome import CancerList
+    from cghflow.references.assemblies import table_version
+    from cghflow.references.cancer_lists import read_cancer_list
 
     roles, without_role, unknown = read_cancer_list(file, role.value if role else None)
     if without_role:
@@ -112,7 +112,7 @@ def _cancer_list(
 @command.command("list")
 def list_references() -> None:
     """Show the bundled and the added references, with the sources of their tables."""
-    from cghflow.model import builds
+    from cghflow.references import builds
 
     print("Bundled:")
     for name in builds.BUILDS:
@@ -131,7 +131,7 @@ def list_references() -> None:
 @command.command()
 def remove(name: Annotated[str, typer.Argument(help="As given to `add`.")]) -> None:
     """Remove an added reference. The bundled tables of that build apply again."""
-    from cghflow.annotation.references.installed import uninstall
+    from cghflow.references.installed import uninstall
 
     uninstall(name)
     print(f"Removed {name}.")
@@ -140,13 +140,13 @@ def remove(name: Annotated[str, typer.Argument(help="As given to `add`.")]) -> N
 @command.command()
 def qc_profile() -> None:
     """Print the built-in QC limits, to edit and pass to --qc-profile."""
-    from cghflow.annotation.qc_profile import BUILT_IN
+    from cghflow.annotation.qc.limits import BUILT_IN
 
     print(BUILT_IN.read_text(encoding="utf-8"), end="")
 
 
 def _describe_added(file: InputFile) -> list[str]:
-    from cghflow.model.builds import read_reference
+    from cghflow.references.builds import read_reference
 
     reference = read_reference(file)
     lines = [_describe_build(reference.genome.name, (file,))] if reference.genome else []
@@ -154,8 +154,8 @@ def _describe_added(file: InputFile) -> list[str]:
 
 
 def _describe_build(name: str, references: tuple[InputFile, ...]) -> str:
-    from cghflow.annotation.catalogue import load_catalogue
-    from cghflow.model.builds import load_genome
+    from cghflow.references.builds import load_genome
+    from cghflow.references.catalogue import load_catalogue
 
     genome, catalogue = load_genome(name, references), load_catalogue(name, references)
     parts = [f"{len(genome.lengths)} chromosomes", f"{len(genome.bands)} bands", "no genes"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import Meta
 
 from cghflow.cli.options import with_options
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 
 if TYPE_CHECKING:
     from cghflow.client.client import Client

@@ -14,7 +14,7 @@ from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 
 if TYPE_CHECKING:
-    from cghflow.runtime.reproduction import Reproduction
+    from cghflow.pipeline.reproduction import Reproduction
 
 
 @with_server
@@ -48,8 +48,8 @@ def command(
 
 
 def _of_folder(folder: Path, places: list[Path]) -> "Reproduction":
-    from cghflow.model.builds import reference_folder
-    from cghflow.runtime.reproduction import reproduce
+    from cghflow.pipeline.reproduction import reproduce
+    from cghflow.references.builds import reference_folder
 
     folders = [p for p in (*places, folder.resolve().parent, reference_folder()) if p.is_dir()]
     candidates = [place for place in places if place.is_file()]
@@ -69,7 +69,7 @@ def _of_folder(folder: Path, places: list[Path]) -> "Reproduction":
 
 
 def _of_run(run_id: str, remote: dict[str, Any]) -> Iterator["Reproduction"]:
-    from cghflow.runtime.reproduction import reproduce
+    from cghflow.pipeline.reproduction import reproduce
 
     with connect(remote) as client, tempfile.TemporaryDirectory() as scratch:
         copies: dict[str, Path] = {}

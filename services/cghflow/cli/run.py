@@ -9,7 +9,7 @@ import typer
 from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, deliver, prepare_folder
 from cghflow.cli.compiling import announce_compiling
 from cghflow.cli.options import with_options
-from cghflow.runtime.parameters import Parameters
+from cghflow.pipeline.parameters import Parameters
 
 ProtocolDirOption = Annotated[
     Path | None, typer.Option(help="Folder of further protocols.", envvar="CGHFLOW_PROTOCOL_DIR")
@@ -27,8 +27,8 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Analyse array files here, with no server."""
-    from cghflow.runtime.direct import analyse
-    from cghflow.runtime.planning import plan
+    from cghflow.pipeline.direct import analyse
+    from cghflow.sheets.local import plan
 
     submissions, unopened = plan(inputs or (), options, sample_sheet, protocol_dir)
     prepare_folder(out)

@@ -12,7 +12,7 @@ from cghflow.cli.options import with_options
 from cghflow.cli.remote import connect, with_server
 from cghflow.cohort.parameters import CohortParameters
 from cghflow.model.errors import InputError
-from cghflow.runtime.parameters import Parameters
+from cghflow.pipeline.parameters import Parameters
 
 command = typer.Typer(help="List and manage the runs of a server.")
 
@@ -53,7 +53,7 @@ def _time(stamp: Any) -> str:
 
 
 def _list(remote: Remote, limit: int, **filters: str) -> None:
-    from cghflow.runtime.wire import state_name
+    from cghflow.runtime.rpc.protobuf import state_name
 
     with connect(remote) as client:
         rows = [

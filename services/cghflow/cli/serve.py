@@ -4,7 +4,7 @@ from typing import Any
 
 from cghflow.cli.operator import with_settings
 from cghflow.gateway.settings import EmbeddedSettings
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 
 
 @with_settings(EmbeddedSettings)

@@ -7,7 +7,7 @@ import typer
 from cghflow.cli.operator import with_settings
 from cghflow.gateway.settings import ServiceSettings
 from cghflow.model.errors import InputError
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name
 
 
@@ -26,10 +26,10 @@ def command(
     ] = DEFAULT_METHOD,
 ) -> None:
     """Run one service on Kafka. A stage takes free ports unless it is given some."""
+    from cghflow.pipeline.stages import STAGES
     from cghflow.runtime.kafka.connection import explained
     from cghflow.runtime.lifecycle import server_process
     from cghflow.runtime.messages import queue_name
-    from cghflow.runtime.stages import STAGES
 
     if name not in ("gateway", *STAGES):
         raise InputError(f"There is no service {name!r}. Choose gateway, {', '.join(STAGES)}.")

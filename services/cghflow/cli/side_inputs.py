@@ -13,7 +13,7 @@ from cghflow.normalization.parameters import NormalizationParameters
 
 if TYPE_CHECKING:
     from cghflow.model.raw import RawSample
-    from cghflow.runtime.parameters import Parameters
+    from cghflow.pipeline.parameters import Parameters
 
 OutFile = Annotated[Path, typer.Option(help="The file to write.", metavar="FILE")]
 
@@ -28,8 +28,8 @@ def read_all(
 ) -> Iterator[tuple["RawSample", "Parameters"]]:
     """Stops at the first bad file: a side input that lacks an array in silence would mislead."""
     from cghflow.model.raw import Unreadable
-    from cghflow.runtime.direct import read_samples
-    from cghflow.runtime.planning import plan
+    from cghflow.pipeline.direct import read_samples
+    from cghflow.sheets.local import plan
 
     if out.exists():
         raise InputError(f"{out} exists. Name a new file with --out.")

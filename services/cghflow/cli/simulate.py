@@ -8,7 +8,7 @@ import typer
 
 from cghflow.cli.options import with_options
 from cghflow.evaluation.simulator.parameters import SimulationParameters
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 
 
 @with_options(SimulationParameters)

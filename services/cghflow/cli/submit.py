@@ -9,7 +9,7 @@ import typer
 from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, deliver, prepare_folder
 from cghflow.cli.options import with_options
 from cghflow.cli.remote import connect, with_server
-from cghflow.runtime.parameters import Parameters
+from cghflow.pipeline.parameters import Parameters
 
 
 @with_options(Parameters)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from cghflow.cli.operator import with_settings
-from cghflow.runtime.options import parse_options
+from cghflow.pipeline.options import parse_options
 from cghflow.runtime.settings import KafkaSettings
 
 

@@ -13,17 +13,18 @@ import grpc
 
 from cghflow.client.connection import TRANSFER_SECONDS, Connection
 from cghflow.cohort.parameters import CohortParameters
-from cghflow.model.builds import installed_references
 from cghflow.model.errors import InputError, ServerError
 from cghflow.model.files import InputFile
-from cghflow.runtime import planning, wire
-from cghflow.runtime.options import Options, parse_options, side_inputs, tidy_options
-from cghflow.runtime.parameters import Parameters
-from cghflow.runtime.protocol import unknown_protocol
-from cghflow.runtime.result import SampleResult, collect
-from cghflow.runtime.sheet import Sheet, read_sheet
-from cghflow.runtime.sheet_planning import find_arrays, shared_lines
-from cghflow.runtime.submission import UniqueNames
+from cghflow.pipeline.options import Options, parse_options, side_inputs, tidy_options
+from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.protocol import unknown_protocol
+from cghflow.pipeline.result import SampleResult, collect
+from cghflow.pipeline.submission import UniqueNames
+from cghflow.references.builds import installed_references
+from cghflow.runtime.rpc import protobuf
+from cghflow.sheets import local
+from cghflow.sheets.planning import find_arrays, shared_lines
+from cghflow.sheets.reading import SampleSheet, read_sheet
 from cghflow.v1 import gateway_pb2 as api
 from cghflow.v1 import parameters_pb2
 from cghflow.v1.files_pb2 import FileRef
@@ -60,7 +61,7 @@ class Client:
 
     def submit(
         self,
-        inputs: planning.Inputs = (),
+        inputs: local.Inputs = (),
         *,
         sample_sheet: str | Path | None = None,
         idempotency_key: str | None = None,
@@ -69,15 +70,15 @@ class Client:
         """Upload arrays and start a run for each, with the options of `cghflow run`."""
         options = {"references": installed_references()} | tidy_options(Parameters, options)
         parameters = self._send_options(parameters_pb2.Parameters(), Parameters, options)
-        key, paths = idempotency_key or uuid.uuid4().hex, planning.as_paths(inputs)
+        key, paths = idempotency_key or uuid.uuid4().hex, local.as_paths(inputs)
         if sample_sheet:
             return Submitted(self, self._submit_sheet(Path(sample_sheet), paths, parameters, key))
-        files, unopened = planning.open_files(paths)
+        files, unopened = local.open_files(paths)
         typed = parse_options(Parameters, options)
         whole = typed.quantile_batch and files
         run_ids: list[str] = []
         try:
-            for group in [files] if whole else planning.group_arrays(files, typed):
+            for group in [files] if whole else local.group_arrays(files, typed):
                 request = api.SubmitRunRequest(
                     files=[self._upload(file) for file in group],
                     parameters=parameters,
@@ -144,7 +145,7 @@ class Client:
         """Downloads one sample at a time."""
         for sample in run.samples:
             if sample.state != api.STATE_SUCCEEDED:
-                error = sample.error or f"It is {wire.state_name(sample.state)}."
+                error = sample.error or f"It is {protobuf.state_name(sample.state)}."
                 yield SampleResult(sample.name, error=error)
                 continue
             ask = partial(api.DownloadRequest, run_id=run.run_id, sample=sample.index)
@@ -166,7 +167,7 @@ class Client:
         )
         request = api.SummarizeCohortRequest(run_ids=run_ids, parameters=parameters)
         start = partial(self._gateway.start, "SummarizeCohort", request, TRANSFER_SECONDS)
-        return self._gateway.persist(lambda: wire.joined_chunks(part.file for part in start()))
+        return self._gateway.persist(lambda: protobuf.joined_chunks(part.file for part in start()))
 
     def audit(self, run_id: str = "") -> Iterator[api.AuditEntry]:
         return self._pages(
@@ -212,18 +213,18 @@ class Client:
             raise ServerError(grpc.StatusCode.DATA_LOSS, "A stored file has changed on the server.")
         return content
 
-    def _send_options(self, message: wire.M, kind: type, options: Options) -> wire.M:
+    def _send_options(self, message: protobuf.M, kind: type, options: Options) -> protobuf.M:
         options = tidy_options(kind, options)
         for file in side_inputs(parse_options(kind, options)):
             self._upload(file)
-        return wire.fill_options(message, kind, options)
+        return protobuf.fill_options(message, kind, options)
 
     def _upload(self, file: InputFile) -> FileRef:
         def requests() -> Iterator[api.UploadRequest]:
             size = file.path.stat().st_size
             yield api.UploadRequest(name=file.name, sha256=file.sha256, size=size)
             with file.path.open("rb") as stream:
-                while chunk := stream.read(wire.CHUNK_BYTES):
+                while chunk := stream.read(protobuf.CHUNK_BYTES):
                     yield api.UploadRequest(data=chunk)
 
         self._gateway.persist(lambda: self._gateway.start("Upload", requests(), TRANSFER_SECONDS))
@@ -231,16 +232,16 @@ class Client:
 
     def _submit_sheet(self, path: Path, inputs: list[Path], parameters: Any, key: str) -> list[str]:
         sheet = InputFile.at(path)
-        shelf, named = planning.local_shelf(path, inputs)
+        arrays, named = local.local_arrays(path, inputs)
         # Checked before a long upload, but for the builds, which only the gateway knows.
         parsed = read_sheet(sheet)
-        found = find_arrays(parsed, shelf, named)
-        shared_lines(parsed, shelf, found)
+        found = find_arrays(parsed, arrays, named)
+        shared_lines(parsed, arrays, found)
         parsed.problems += self._unknown_protocols(parsed)
         parsed.refuse_if_wrong()
         files: dict[str, InputFile] = {}
         for row in parsed.rows:
-            own = list(map(shelf.open, found[row.line]))
+            own = list(map(arrays.open, found[row.line]))
             files |= zip(row.files or [f"line {row.line}/{own[0].name}"], own, strict=True)
         for file in {sheet, *files.values()}:
             self._upload(file)
@@ -253,7 +254,7 @@ class Client:
         start = partial(self._gateway.start, "SubmitSheet", request, TRANSFER_SECONDS)
         return [run.run_id for run in self._gateway.persist(start).runs]
 
-    def _unknown_protocols(self, sheet: Sheet) -> list[tuple[int, str]]:
+    def _unknown_protocols(self, sheet: SampleSheet) -> list[tuple[int, str]]:
         offered = self._gateway.call("ListProtocols", api.ListProtocolsRequest()).protocols
         labels = [f"{each.name}@{each.version}" for each in offered]
         known = {None, *labels, *(each.name for each in offered)}

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import grpc
 
 from cghflow.model.errors import InputError, ServerError
-from cghflow.runtime.channel import open_channel
+from cghflow.runtime.rpc.channel import open_channel
 from cghflow.v1.gateway_pb2_grpc import GatewayServiceStub
 
 T = TypeVar("T")

@@ -9,7 +9,6 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from cghflow.annotation.intervals import axis
 from cghflow.cohort.clustering import cluster
 from cghflow.cohort.frequency import Frequency
 from cghflow.cohort.peaks import SIGNS
@@ -17,6 +16,7 @@ from cghflow.cohort.records import Records
 from cghflow.cohort.recurrence import Recurrence
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.chromosomes import NAMES, X
+from cghflow.numerics.intervals import axis
 from cghflow.reporting.palette import CALL_COLOURS
 
 GROUP_COLOURS = ("#009e73", "#cc79a7")

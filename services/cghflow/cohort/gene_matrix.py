@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cghflow.annotation.intervals import axis
 from cghflow.cohort.tiles import Tiles
 from cghflow.model.arrays import Integers
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.genome import Genes
+from cghflow.numerics.intervals import axis
 from cghflow.reporting import tsv
 
 # Genes are written in blocks of about this many cells, which bounds the working memory.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cghflow.cohort.admission import listed
 from cghflow.cohort.arms import ArmEvent
+from cghflow.cohort.inclusion import listed
 from cghflow.cohort.members import Member
 from cghflow.cohort.null import q_values
 from cghflow.cohort.parameters import CohortParameters
@@ -15,7 +15,7 @@ from cghflow.model.arrays import Integers
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
-from cghflow.numerics.tables.rows import column_key, find_header, read_rows
+from cghflow.tables.rows import column_key, find_header, read_rows
 
 _SAMPLE = ("sample", "sampleid", "samplename", "id", "name", "array")
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cghflow.annotation.intervals import axis
 from cghflow.annotation.tracks import check_build, load_track
 from cghflow.cohort.tiles import Regions
 from cghflow.model.files import InputFile
 from cghflow.model.genome import Genome
+from cghflow.numerics.intervals import axis
 
 
 def read_mask(file: InputFile, genome: Genome | None) -> dict[int, Regions]:

@@ -5,13 +5,13 @@ from typing import Any, cast
 import numpy as np
 
 from cghflow.annotation.bands import cytobands
-from cghflow.annotation.catalogue import load_catalogue
 from cghflow.annotation.ranking import ranked_genes
 from cghflow.cohort.arms import ArmEvent
 from cghflow.cohort.peaks import SIGNS, Peak
 from cghflow.cohort.recurrence import Recurrence
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.fit import Call
+from cghflow.references.catalogue import load_catalogue
 
 Records = list[dict[str, Any]]
 

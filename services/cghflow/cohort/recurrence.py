@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from cghflow.cohort.admission import admit, shared_build
 from cghflow.cohort.arms import ArmEvent, arm_events
 from cghflow.cohort.focal import focal_changes
 from cghflow.cohort.groups import Difference, Groups, assign_groups, compare
+from cghflow.cohort.inclusion import included, shared_build
 from cghflow.cohort.mask import read_mask
 from cghflow.cohort.members import Member
 from cghflow.cohort.parameters import CohortParameters
@@ -32,7 +32,7 @@ class Recurrence(Struct, frozen=True, kw_only=True):
 
 def find_recurrence(members: Sequence[Member], parameters: CohortParameters) -> Recurrence:
     findings: list[Finding] = []
-    members = admit(members, parameters, findings)
+    members = included(members, parameters, findings)
     genome = shared_build(members, parameters, findings)
     groups = assign_groups(members, parameters, findings)
     mask = read_mask(parameters.mask, genome) if parameters.mask else {}

@@ -10,11 +10,11 @@ from cghflow.cohort.members import Member
 from cghflow.cohort.parameters import SegParameters
 from cghflow.cohort.seg_table import SegTable, read_seg_table
 from cghflow.model.arrays import Floats
-from cghflow.model.builds import canonical_build
 from cghflow.model.chromosomes import NAMES, X, Y
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding, Severity
+from cghflow.references.builds import canonical_build
 
 _UNITS = {"bp": 1, "kb": 10**3, "mb": 10**6}
 _BUILD = re.compile(r"(?<![a-z])(hg(?:1[6-9]|38)|grch3[78]|ncbi3[4-6])(?!\d)", re.IGNORECASE)

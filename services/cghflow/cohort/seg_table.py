@@ -8,11 +8,11 @@ from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.chromosomes import chromosome_code
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.numerics.tables.cells import distinct
-from cghflow.numerics.tables.columns import Table
-from cghflow.numerics.tables.document import Document, Row
-from cghflow.numerics.tables.numbers import is_number
-from cghflow.numerics.tables.rows import column_key, find_header
+from cghflow.tables.cells import distinct
+from cghflow.tables.columns import Table
+from cghflow.tables.document import Document, Row
+from cghflow.tables.numbers import is_number
+from cghflow.tables.rows import column_key, find_header
 
 _SAMPLE = ("id", "sample", "sample id", "sample name", "array", "gdc aliquot", "track name")
 _CHROMOSOME = ("chrom", "chromosome", "chr", "seqnames")

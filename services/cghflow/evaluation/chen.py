@@ -11,8 +11,8 @@ from cghflow.evaluation.simulator.arrays import SimulatedArray, simulate_array
 from cghflow.evaluation.simulator.parameters import Condition, SimulationParameters
 from cghflow.model.arrays import Floats
 from cghflow.normalization.dye import fit_dye_bias
-from cghflow.normalization.layout import Layout
 from cghflow.normalization.parameters import Method
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.medians import quantiles
 
 CONDITIONS: tuple[Condition, ...] = ("normal", "noisy", "nonlinear")
@@ -51,15 +51,15 @@ def gather(trials: Sequence[Trial]) -> list[Cell]:
 def _distances(array: SimulatedArray) -> tuple[float, ...]:
     """Every curve is scored over the same range: that of the middle 99% of the probes."""
     spots = array.raw(slide=False).hybridizations[0]
-    layout = Layout.of(spots.probe, spots.chromosome, spots.position)
+    groups = SpotGroups.of(spots.probe, spots.chromosome, spots.position)
     test, reference = (
-        np.log2(channel[array.usable])[layout.order] for channel in (array.test, array.reference)
+        np.log2(channel[array.usable])[groups.order] for channel in (array.test, array.reference)
     )
     mean, ratio = (test + reference) / 2, test - reference
     low, high = quantiles(mean, 0.005, 0.995)
     true_x = np.linspace(low - 2, high + 2, 400)
     true_y = array.response(true_x)
-    fits = (fit_dye_bias(mean, ratio, layout, method, "auto") for method in METHODS)
+    fits = (fit_dye_bias(mean, ratio, groups, method, "auto") for method in METHODS)
     return tuple(curve_distance(*fit.bias.curve(low, high), true_x, true_y) for fit in fits)
 
 

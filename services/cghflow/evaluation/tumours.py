@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from cghflow.model.arrays import Floats, Integers
-from cghflow.model.builds import load_genome
 from cghflow.model.chromosomes import X
 from cghflow.model.profile import Profile
+from cghflow.references.builds import load_genome
 
 WaveShape = Literal["sines", "smooth", "rough"]
 _COPIES = (0, 1, 3, 4, 6, 12)

@@ -15,15 +15,15 @@ from cghflow.gateway import queries, results, runs, schema, uploads, webhooks
 from cghflow.gateway.backend import Backend
 from cghflow.model.errors import InputError, ServerError
 from cghflow.model.files import InputFile
-from cghflow.runtime import wire
-from cghflow.runtime.access import Caller, check_size
-from cghflow.runtime.options import parse_options
-from cghflow.runtime.parameters import Parameters
-from cghflow.runtime.protocol import read_protocols
-from cghflow.runtime.sheet import read_sheet
-from cghflow.runtime.sheet_planning import plan_sheet
-from cghflow.runtime.shelf import Shelf, barcode_at, by_name
-from cghflow.runtime.submission import Submission
+from cghflow.pipeline.options import parse_options
+from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.protocol import read_protocols
+from cghflow.pipeline.submission import Submission
+from cghflow.runtime.rpc import protobuf
+from cghflow.runtime.rpc.access import Caller, check_size
+from cghflow.sheets.matching import ArrayFiles, barcode_at, by_name
+from cghflow.sheets.planning import plan_sheet
+from cghflow.sheets.reading import read_sheet
 from cghflow.v1 import files_pb2
 from cghflow.v1 import gateway_pb2 as api
 
@@ -39,7 +39,7 @@ class GatewayService:
     def upload(self, caller: Caller, requests: Iterator[api.UploadRequest]) -> api.UploadResponse:
         caller.require("submit")
         first = next(requests, api.UploadRequest())
-        name, declared = wire.base_name(first.name), set()
+        name, declared = protobuf.base_name(first.name), set()
         check_size(self._backend.settings, first.size)
         uploads.check_room(self._backend, first.size)
 
@@ -62,7 +62,7 @@ class GatewayService:
     def submit_run(self, caller: Caller, request: api.SubmitRunRequest) -> api.SubmitRunResponse:
         caller.require("submit")
         submission = Submission(
-            files=tuple(wire.named_file(wire.plain(file)) for file in request.files),
+            files=tuple(protobuf.named_file(protobuf.plain(file)) for file in request.files),
             parameters=runs.resolve(self._backend, caller.project, _options(request)),
             sample_id=request.sample_id or None,
         )
@@ -73,8 +73,8 @@ class GatewayService:
         self, caller: Caller, request: api.SubmitSheetRequest
     ) -> api.SubmitSheetResponse:
         caller.require("submit")
-        backend, sheet = self._backend, wire.named_file(wire.plain(request.sheet))
-        files = {file.name: wire.named_file(wire.plain(file)) for file in request.files}
+        backend, sheet = self._backend, protobuf.named_file(protobuf.plain(request.sheet))
+        files = {file.name: protobuf.named_file(protobuf.plain(file)) for file in request.files}
         if len({(file.name, file.sha256) for file in request.files}) > len(files):
             raise InputError("Two different files have one name. Name each as the sheet does.")
         with tempfile.TemporaryDirectory() as scratch:
@@ -86,8 +86,8 @@ class GatewayService:
                 return runs.resolve(backend, caller.project, _options(request) | row)
 
             barcode = cache(lambda file: barcode_at(fetch(file).path))
-            shelf = Shelf(files.values(), by_name(files), barcode, lambda file: file)
-            submissions = plan_sheet(read_sheet(fetch(sheet)), shelf, resolve, expected=files)
+            arrays = ArrayFiles(files.values(), by_name(files), barcode, lambda file: file)
+            submissions = plan_sheet(read_sheet(fetch(sheet)), arrays, resolve, expected=files)
         ids = runs.submit(backend, caller, submissions, _idempotency(request), sheet=sheet)
         return api.SubmitSheetResponse(runs=queries.get_runs(backend, caller, ids))
 
@@ -155,10 +155,10 @@ class GatewayService:
     def summarize_cohort(
         self, caller: Caller, request: api.SummarizeCohortRequest
     ) -> Iterator[api.SummarizeCohortResponse]:
-        options = wire.options_from(request.parameters, CohortParameters)
+        options = protobuf.options_from(request.parameters, CohortParameters)
         parameters = parse_options(CohortParameters, options)
         files = results.cohort_files(self._backend, caller, request.run_ids, parameters)
-        return (api.SummarizeCohortResponse(file=chunk) for chunk in wire.file_chunks(files))
+        return (api.SummarizeCohortResponse(file=chunk) for chunk in protobuf.file_chunks(files))
 
     def list_protocols(
         self, caller: Caller, request: api.ListProtocolsRequest
@@ -197,7 +197,7 @@ class GatewayService:
 
 
 def _options(request: Any) -> dict[str, Any]:
-    return wire.options_from(request.parameters, Parameters)
+    return protobuf.options_from(request.parameters, Parameters)
 
 
 def _idempotency(request: Any) -> runs.Idempotency | None:

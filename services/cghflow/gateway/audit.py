@@ -5,7 +5,7 @@ import time
 from sqlalchemy import Connection
 
 from cghflow.gateway.schema import audit
-from cghflow.runtime.access import Caller
+from cghflow.runtime.rpc.access import Caller
 
 
 def record(

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from cghflow.model.errors import InputError
-from cghflow.runtime.access import DEFAULT_PROJECT
+from cghflow.runtime.rpc.access import DEFAULT_PROJECT
 
 _LEAST_SECRET_BYTES = 24
 # Standard Webhooks' advice: about three days in all.

@@ -16,11 +16,11 @@ from cghflow.gateway.server import GatewayServer
 from cghflow.gateway.settings import EmbeddedSettings
 from cghflow.model.errors import InputError
 from cghflow.numerics.threads import core_count
+from cghflow.pipeline.stages import INGESTION, STAGES
 from cghflow.runtime import lifecycle
 from cghflow.runtime.messages import QUEUES, DeadLetter, Event, Job, Message
 from cghflow.runtime.metrics import Metrics
-from cghflow.runtime.stage_services import StageServices, service_of
-from cghflow.runtime.stages import INGESTION, STAGES
+from cghflow.runtime.rpc.stage_services import StageServices, service_of
 from cghflow.runtime.worker import Worker
 from cghflow.segmentation.registry import DEFAULT_METHOD
 

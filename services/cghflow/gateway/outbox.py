@@ -20,9 +20,9 @@ from cghflow.gateway.schema import (
     runs,
     samples,
 )
+from cghflow.pipeline.stages import INGESTION, NORMALIZATION
+from cghflow.pipeline.submission import Submission
 from cghflow.runtime.messages import Job, Ticket, dumps, loads
-from cghflow.runtime.stages import INGESTION, NORMALIZATION
-from cghflow.runtime.submission import Submission
 
 
 def submission_of(run: Any) -> Submission:

@@ -28,6 +28,7 @@ from cghflow.gateway.schema import (
     search_terms,
 )
 from cghflow.model.errors import ServerError
+from cghflow.pipeline.stages import INGESTION, NORMALIZATION, REPORTING, STAGES
 from cghflow.runtime.logs import log_context
 from cghflow.runtime.messages import (
     Advanced,
@@ -40,7 +41,6 @@ from cghflow.runtime.messages import (
     TargetMade,
     dumps,
 )
-from cghflow.runtime.stages import INGESTION, NORMALIZATION, REPORTING, STAGES
 
 log = logging.getLogger(__name__)
 

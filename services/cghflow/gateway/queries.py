@@ -13,8 +13,8 @@ from cghflow.gateway.backend import Backend
 from cghflow.gateway.runs import find_run
 from cghflow.gateway.schema import runs, samples, search_terms
 from cghflow.model.errors import InputError
-from cghflow.runtime.access import Caller
-from cghflow.runtime.wire import state_name
+from cghflow.runtime.rpc.access import Caller
+from cghflow.runtime.rpc.protobuf import state_name
 from cghflow.v1 import gateway_pb2 as api
 
 _PAGE, _LARGEST_PAGE = 50, 500

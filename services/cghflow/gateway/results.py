@@ -15,8 +15,8 @@ from cghflow.gateway.backend import Backend
 from cghflow.gateway.runs import find_run
 from cghflow.gateway.schema import SUCCEEDED, UNFINISHED, run_files, samples
 from cghflow.model.errors import InputError, ServerError
-from cghflow.runtime.access import Caller
-from cghflow.runtime.options import with_local_files
+from cghflow.pipeline.options import with_local_files
+from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.store import Keys
 
 MAX_COHORT_RUNS = 10_000

@@ -30,19 +30,19 @@ from cghflow.gateway.schema import (
     samples,
     search_terms,
 )
-from cghflow.model.builds import BUILDS, canonical_build, installed_references, load_genome
 from cghflow.model.errors import InputError, ServerError
 from cghflow.model.files import InputFile
-from cghflow.runtime.access import Caller
+from cghflow.pipeline.options import Options, option_named, options_of, side_inputs
+from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.protocol import with_protocol
+from cghflow.pipeline.submission import Submission
+from cghflow.references.builds import BUILDS, canonical_build, installed_references, load_genome
 from cghflow.runtime.jobs import digest
 from cghflow.runtime.messages import dumps
-from cghflow.runtime.options import Options, option_named, options_of, side_inputs
-from cghflow.runtime.parameters import Parameters
-from cghflow.runtime.protocol import with_protocol
-from cghflow.runtime.sheet import MAX_ID_CHARACTERS
+from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.store import Keys
-from cghflow.runtime.submission import Submission
 from cghflow.segmentation.registry import expand_methods
+from cghflow.sheets.reading import MAX_ID_CHARACTERS
 
 log = logging.getLogger(__name__)
 

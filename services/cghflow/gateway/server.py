@@ -15,12 +15,12 @@ from cghflow.gateway.http.routes import SERVICE
 from cghflow.gateway.inbox.watcher import start_watching
 from cghflow.gateway.settings import GatewaySettings
 from cghflow.model.errors import InputError
+from cghflow.pipeline.protocol import read_protocols
 from cghflow.runtime import lifecycle
-from cghflow.runtime.access import may_be_open
 from cghflow.runtime.messages import Job
 from cghflow.runtime.metrics import Metrics
-from cghflow.runtime.protocol import read_protocols
-from cghflow.runtime.rpc import RpcServer, address
+from cghflow.runtime.rpc.access import may_be_open
+from cghflow.runtime.rpc.server import RpcServer, address
 
 _POLL_SECONDS = 1.0
 _DRAIN_SECONDS = 3

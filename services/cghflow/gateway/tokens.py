@@ -12,7 +12,7 @@ from cghflow.gateway import audit
 from cghflow.gateway.database import Database
 from cghflow.gateway.schema import tokens
 from cghflow.model.errors import InputError
-from cghflow.runtime.access import ANYONE, DEFAULT_PROJECT, Caller, Role, unauthenticated
+from cghflow.runtime.rpc.access import ANYONE, DEFAULT_PROJECT, Caller, Role, unauthenticated
 from cghflow.runtime.store import Keys
 
 _FIRST_TOKEN = "admin"

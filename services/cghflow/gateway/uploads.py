@@ -14,7 +14,7 @@ from cghflow.gateway.backend import Backend
 from cghflow.gateway.schema import pending_uploads
 from cghflow.model.errors import ServerError
 from cghflow.model.files import InputFile
-from cghflow.runtime.access import check_size
+from cghflow.runtime.rpc.access import check_size
 from cghflow.runtime.store import Keys
 
 _MB = 1 << 20

@@ -18,8 +18,8 @@ from cghflow.gateway.backend import SAMPLES_ENDED, Backend
 from cghflow.gateway.destinations import Destination
 from cghflow.gateway.schema import deliveries
 from cghflow.model.errors import ServerError
-from cghflow.runtime.access import Caller
-from cghflow.runtime.submission import timestamp
+from cghflow.pipeline.submission import timestamp
+from cghflow.runtime.rpc.access import Caller
 
 log = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from cghflow.ingestion.spot_tables import ChannelColumns
 from cghflow.ingestion.table_samples import SampleColumns
 from cghflow.model.arrow import as_strings
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.columns import Columns, Table
-from cghflow.numerics.tables.numbers import is_missing, is_number, parse_numbers
+from cghflow.tables import limits
+from cghflow.tables.columns import Columns, Table
+from cghflow.tables.numbers import is_missing, is_number, parse_numbers
 
 _ROLES = {
     "test": "test",

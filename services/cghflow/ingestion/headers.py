@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from statistics import median_low
 
 from cghflow.ingestion.parameters import IngestionParameters
-from cghflow.model.builds import canonical_build
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.columns import Table
-from cghflow.numerics.tables.document import Document, Row
-from cghflow.numerics.tables.numbers import is_missing, is_number
-from cghflow.numerics.tables.rows import column_key
+from cghflow.references.builds import canonical_build
+from cghflow.tables.columns import Table
+from cghflow.tables.document import Document, Row
+from cghflow.tables.numbers import is_missing, is_number
+from cghflow.tables.rows import column_key
 
 
 def _keys(text: str) -> tuple[str, ...]:
@@ -145,7 +145,7 @@ def locate_header(document: Document, named: Iterable[str] = ()) -> Row | None:
     return max(wide[:start], key=lambda row: min(_filled(row), usual), default=None)
 
 
-def unnamed_header(document: Document, names: list[str]) -> Row:
+def supplied_header(document: Document, names: list[str]) -> Row:
     """Gives column names to a table that has none."""
     rows = (row for row in document.head if not row.is_remark and _is_wide(row, len(names)))
     first = next(rows, document.head[-1])

@@ -14,8 +14,8 @@ from cghflow.ingestion.reading import Grid, Layout, Loci
 from cghflow.model.arrays import Codes, Floats, Strings
 from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import cut_at, matches
-from cghflow.numerics.tables.columns import Columns, Table
+from cghflow.tables.cells import cut_at, matches
+from cghflow.tables.columns import Columns, Table
 
 _LOCUS = re.compile(r"(?i)(chr\w+|\d\d?|[XY]):(\d[\d,]{2,}|\d+-\d+)(-[\d,]+)?")
 _CONTROL_TYPES = r"(?i)^(pos|neg|true|ignore|-?[1-9])"

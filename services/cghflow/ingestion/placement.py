@@ -13,11 +13,11 @@ from cghflow.ingestion.positions import Positions
 from cghflow.ingestion.reading import Layout, Loci
 from cghflow.model.arrays import Flags, Floats, Strings
 from cghflow.model.arrow import as_arrow, as_scalar, as_strings
-from cghflow.model.builds import canonical_build, load_genome
 from cghflow.model.chromosomes import NAMES, UNPLACED
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding, Severity
 from cghflow.model.genome import Genome
+from cghflow.references.builds import canonical_build, load_genome
 
 
 @dataclass(frozen=True, kw_only=True)

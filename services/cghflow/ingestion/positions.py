@@ -9,7 +9,7 @@ from cghflow.ingestion.reading import Loci
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
 from cghflow.model.chromosomes import NAMES, UNPLACED, X, Y, chromosome_code
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import distinct
+from cghflow.tables.cells import distinct
 
 BASES = {"bp": 1, "kb": 1_000, "mb": 1_000_000, "rank": 1}
 # Both with room to spare, for every human build.

@@ -15,14 +15,14 @@ from cghflow.model.arrays import Integers, Strings
 from cghflow.model.arrow import as_arrow, as_numpy, as_strings
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.numerics.tables.document import Document, Row
-from cghflow.numerics.tables.numbers import is_number
+from cghflow.tables.document import Document, Row
+from cghflow.tables.numbers import is_number
 
 ABSENT = -1
 AMBIGUOUS = -2
 
 # Maps without column names, by the kinds of their first cells: chromosome, number or text.
-_UNNAMED = {
+_HEADERLESS = {
     "[cn]c[cn]n[tcn]": ["bin", "chrom", "chromStart", "chromEnd", "name"],
     "c[cn]n[tcn]": ["chrom", "chromStart", "chromEnd", "name"],
     "tc[cn]": ["name", "chrom", "start"],
@@ -47,9 +47,9 @@ def read_map(file: InputFile, parameters: IngestionParameters) -> Layout:
 
 def _table_layout(document: Document, parameters: IngestionParameters) -> Layout:
     header = headers.locate_header(document, headers.named_columns(parameters))
-    unnamed = header is None or header.cells[0].startswith(("track", "browser"))
+    headerless = header is None or header.cells[0].startswith(("track", "browser"))
     table = headers.open_table(
-        document, _name_columns(document) if header is None or unnamed else header, parameters
+        document, _name_columns(document) if header is None or headerless else header, parameters
     )
     columns = LayoutColumns.of(table, parameters, strict=False)
     if columns.zero_based:
@@ -67,10 +67,10 @@ def _name_columns(document: Document) -> Row:
 
     cells = document.head[-1].cells
     kinds = "".join(map(kind, cells))
-    for pattern, names in _UNNAMED.items():
+    for pattern, names in _HEADERLESS.items():
         if re.match(pattern, kinds) and not (names[0] == "bin" and is_number(cells[1])):
             rest = [f"column {index + 1}" for index in range(len(names), len(cells))]
-            return headers.unnamed_header(document, names + rest)
+            return headers.supplied_header(document, names + rest)
     raise InputError(
         f"The probe map {document.name} has no column names and is no BED, UCSC or marker file. "
         "Add a first row such as: probe, chromosome, position."

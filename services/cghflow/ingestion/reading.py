@@ -8,7 +8,7 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.arrays import Codes, Flags, Floats, Strings
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.document import Document, Row
 
 
 class Loci(NamedTuple):

@@ -10,8 +10,8 @@ from cghflow.ingestion.formats import geo
 from cghflow.ingestion.formats.registry import recognise
 from cghflow.ingestion.reading import Format, Input
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.columns import CutFile, Table
-from cghflow.numerics.tables.document import Document
+from cghflow.tables.columns import CutFile, Table
+from cghflow.tables.document import Document
 
 _SUBARRAY = re.compile(r".+_([12])_([1-4])")
 _SUBARRAYS_IN_A_ROW = 4

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.reading import Channel, Entry, Reading
 from cghflow.model.arrays import Flags
-from cghflow.numerics.tables.columns import Columns, Table
+from cghflow.tables.columns import Columns, Table
 
 # A spot whose median is saturated has lost its ratio.
 _SATURATED_PERCENT = 50

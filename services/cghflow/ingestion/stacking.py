@@ -7,8 +7,8 @@ from cghflow.ingestion.reading import Layout, Reading
 from cghflow.ingestion.table_samples import SampleColumns
 from cghflow.model.arrays import Codes
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import distinct
-from cghflow.numerics.tables.columns import Columns, Table
+from cghflow.tables.cells import distinct
+from cghflow.tables.columns import Columns, Table
 
 _REPEATED_FROM = 1.5
 _COLUMNS_SEARCHED = 20

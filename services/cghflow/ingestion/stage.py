@@ -20,7 +20,7 @@ from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye, RawSample, Unreadable
 from cghflow.numerics.memory import release_after
-from cghflow.numerics.tables.document import Document
+from cghflow.tables.document import Document
 
 _EXTENSIONS = re.compile(r"(?i)(?<=.)(\.[a-z][a-z0-9]{1,7})??(\.(gz|bz2|xz|zip))*$")
 

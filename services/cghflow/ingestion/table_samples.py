@@ -16,8 +16,8 @@ from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
 from cghflow.model.arrays import Codes
 from cghflow.model.arrow import as_numpy, as_strings
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.columns import Columns, Table, check_probe_count
+from cghflow.tables import limits
+from cghflow.tables.columns import Columns, Table, check_probe_count
 
 # About 200 MB as text. A larger table is passed over several times.
 _CELLS_IN_MEMORY = 16_000_000

@@ -10,10 +10,10 @@ from cghflow.ingestion.scales import ANY_LOG, stated_base
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye
-from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.columns import Table
-from cghflow.numerics.tables.numbers import is_missing, is_number
-from cghflow.numerics.tables.rows import column_key
+from cghflow.tables import limits
+from cghflow.tables.columns import Table
+from cghflow.tables.numbers import is_missing, is_number
+from cghflow.tables.rows import column_key
 
 _SEP = r"[\W_]*"
 _CHANNEL = r"cy[35]|532|635|red|green|[rg]|test|ref(?:erence)?|sample|control|tumou?r|normal"
@@ -171,8 +171,8 @@ def _choose(table: Table, cells: dict[int, _Cells], parameters: IngestionParamet
     best = min((rank for rank, _ in quantities.values()), default=None)
     labelled = {column: sample for column, (rank, sample) in quantities.items() if rank == best}
     # A column called just `log2` is the table's one sample, and the rest describe it.
-    if unnamed := [column for column, sample in labelled.items() if not sample]:
-        return unnamed
+    if bare := [column for column, sample in labelled.items() if not sample]:
+        return bare
     counts = parameters.scale == "copy-number"
     others = [
         column

@@ -11,11 +11,11 @@ from cghflow.model.fit import Segments
 from cghflow.model.normalization import RidgeTrace
 from cghflow.normalization.bias import Bias
 from cghflow.normalization.curves import fit_curve
-from cghflow.normalization.layout import Layout
 from cghflow.normalization.lowess import lowess_bias
 from cghflow.normalization.parameters import Method, RidgeMedian
 from cghflow.normalization.refinement import refine
 from cghflow.normalization.ridge import Ridge, trace_ridge
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.density import gaussian_blur, plane_counts
 from cghflow.numerics.medians import moving_median, quantiles
 from cghflow.numerics.spread import derivative_spread, mad
@@ -46,7 +46,7 @@ class DyeFit:
 
 
 def fit_dye_bias(
-    mean: Floats, ratio: Floats, layout: Layout, method: Method, ridge_median: RidgeMedian
+    mean: Floats, ratio: Floats, groups: SpotGroups, method: Method, ridge_median: RidgeMedian
 ) -> DyeFit:
     """`mean` and `ratio` are of the log2 intensities, per spot in genome order."""
     if method == "none":
@@ -57,26 +57,26 @@ def fit_dye_bias(
     if method == "median":
         return median
 
-    few = f"The array has only {layout.probes:,} probes, too few to trace a ridge."
-    if layout.probes < _PROBES_FOR_CURVE:
+    few = f"The array has only {groups.probes:,} probes, too few to trace a ridge."
+    if groups.probes < _PROBES_FOR_CURVE:
         return _fall_back(median, "few_probes", few)
-    noise = derivative_spread(layout.merge(ratio)[: 2 * _SURVEY_SPOTS])
+    noise = derivative_spread(groups.merge(ratio)[: 2 * _SURVEY_SPOTS])
     if _is_evenly_bright(mean[survey], ratio[survey], noise):
         return _fall_back(median, "narrow_intensities", "The probes hardly differ in brightness.")
     if method == "lowess":
         bias = lowess_bias(mean, ratio)
         return DyeFit(method, bias, steps=("Subtracted a lowess curve through all probes.",))
 
-    if layout.probes < _PROBES_FOR_RIDGE:
+    if groups.probes < _PROBES_FOR_RIDGE:
         if method != "refined":
             return _fall_back(median, "few_probes", few)
         told = Finding("few_probes", "note", f"{few} The dye bias was fitted within its segments.")
-        return _refined(mean, ratio, layout, DyeFit(method, offset, findings=(told,)))
+        return _refined(mean, ratio, groups, DyeFit(method, offset, findings=(told,)))
 
     smooth = ridge_median == "on" or (
         ridge_median == "auto" and _narrow_and_straight(mean[survey], ratio[survey], noise)
     )
-    ridge = _find_ridge(mean, ratio, layout, noise, smooth)
+    ridge = _find_ridge(mean, ratio, groups, noise, smooth)
     curve: Method = "spline" if method == "refined" else method
     if ridge.reference.size < 8 or np.ptp(ridge.reference) < 0.05:
         fit = _fall_back(median, "no_ridge", "The intensities form no ridge.")
@@ -84,7 +84,7 @@ def fit_dye_bias(
         after = f" after a moving median of {_MEDIAN_WIDTH} probes" if smooth else ""
         step = f"Traced {ridge.test.size} ridge points{after} and fitted a {curve} curve to them."
         fit = DyeFit(curve, fit_curve(ridge, curve), ridge, steps=(step,))
-    return _refined(mean, ratio, layout, fit) if method == "refined" else fit
+    return _refined(mean, ratio, groups, fit) if method == "refined" else fit
 
 
 def _fall_back(median: DyeFit, code: str, cause: str) -> DyeFit:
@@ -113,26 +113,28 @@ def _narrow_and_straight(mean: Floats, ratio: Floats, noise: float) -> bool:
     return bool(span < _NARROW_RANGE and abs(slope) * span < 1.25 * noise)
 
 
-def _find_ridge(mean: Floats, ratio: Floats, layout: Layout, noise: float, smooth: bool) -> Ridge:
+def _find_ridge(
+    mean: Floats, ratio: Floats, groups: SpotGroups, noise: float, smooth: bool
+) -> Ridge:
     if smooth:
-        mean = moving_median(layout.merge(mean), layout.bounds, _MEDIAN_WIDTH)
-        ratio = moving_median(layout.merge(ratio), layout.bounds, _MEDIAN_WIDTH)
+        mean = moving_median(groups.merge(mean), groups.bounds, _MEDIAN_WIDTH)
+        ratio = moving_median(groups.merge(ratio), groups.bounds, _MEDIAN_WIDTH)
         noise *= 1.16 / np.sqrt(_MEDIAN_WIDTH)
     stride = 1 + ratio.size // _RIDGE_SPOTS
     return trace_ridge(mean[::stride], ratio[::stride], noise)
 
 
-def _refined(mean: Floats, ratio: Floats, layout: Layout, start: DyeFit) -> DyeFit:
+def _refined(mean: Floats, ratio: Floats, groups: SpotGroups, start: DyeFit) -> DyeFit:
     bias = start.bias
     for most_spots in _REFINING_SPOTS:
-        segments = layout.segments(bias.correct(mean, ratio))
+        segments = groups.segments(bias.correct(mean, ratio))
         # Probes without places may be in any order, and then one segment holds every level.
-        unordered = layout.chromosome[-1] == UNPLACED and np.diff(segments.bounds).max() > (
-            0.9 * layout.probes
+        unordered = groups.chromosome[-1] == UNPLACED and np.diff(segments.bounds).max() > (
+            0.9 * groups.probes
         )
         if unordered and start.ridge is not None:
             return start
-        bias = refine(mean, ratio, bias, layout, segments, most_spots)
+        bias = refine(mean, ratio, bias, groups, segments, most_spots)
     if bias is start.bias and start.method != "refined":
         return start
     step = "Fitted the dye bias within the genome's segments, over all copy-number levels."

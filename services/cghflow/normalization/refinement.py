@@ -16,7 +16,7 @@ from cghflow.model.chromosomes import Y
 from cghflow.model.fit import Segments
 from cghflow.normalization.bias import TABLE_POINTS, Bias
 from cghflow.normalization.curves import spline_basis
-from cghflow.normalization.layout import Layout
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.density import bin_index
 from cghflow.numerics.medians import quantiles
 from cghflow.numerics.spread import mad
@@ -53,19 +53,19 @@ class _Solution(NamedTuple):
 
 
 def refine(
-    mean: Floats, ratio: Floats, bias: Bias, layout: Layout, segments: Segments, most_spots: int
+    mean: Floats, ratio: Floats, bias: Bias, groups: SpotGroups, segments: Segments, most_spots: int
 ) -> Bias:
     """Improve `bias`, given the segments of the ratios that it yields. The commonest level is 0."""
     sizes = np.diff(segments.bounds)
     commonest = _commonest_level(segments.mean, sizes)
     height = segments.mean - commonest
-    usable = (sizes >= _LEAST_SEGMENT) & (layout.chromosome[segments.bounds[:-1]] != Y)
+    usable = (sizes >= _LEAST_SEGMENT) & (groups.chromosome[segments.bounds[:-1]] != Y)
     usable &= (height > _LEVEL_RANGE[0]) & (height < _LEVEL_RANGE[1])
-    spots = np.flatnonzero(layout.per_spot(np.repeat(usable, sizes)))
+    spots = np.flatnonzero(groups.per_spot(np.repeat(usable, sizes)))
     if spots.size < ratio.size / 4:
         return bias
     spots = spots[:: 1 + spots.size // most_spots]
-    height = layout.per_spot(np.repeat(height, sizes))[spots]
+    height = groups.per_spot(np.repeat(height, sizes))[spots]
     mean, ratio = mean[spots], ratio[spots]
     cells = _gather(mean, ratio, height, bias.correct(mean, ratio) - height - commonest)
 

@@ -10,7 +10,7 @@ from cghflow.model.chromosomes import run_bounds
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.profile import Profile
-from cghflow.normalization.layout import Layout
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.quick_segments import probe_levels, quick_segments
 
 _REAL_CHANGE = 0.2
@@ -24,15 +24,15 @@ def combine(
     """The mean of the arrays at every probe that any of them has."""
     names = pa.concat_arrays([probe.cast(pa.large_string()) for probe, _ in arrays])
     profiles = [profile for _, profile in arrays]
-    layout = Layout.of(
+    groups = SpotGroups.of(
         names,
         np.concatenate([profile.chromosome for profile in profiles]),
         np.concatenate([profile.position for profile in profiles]),
     )
-    table = np.full((len(arrays), layout.probes), np.nan)
+    table = np.full((len(arrays), groups.probes), np.nan)
     array = np.repeat(np.arange(len(arrays)), [profile.log2.size for profile in profiles])
     values = np.concatenate([profile.log2 for profile in profiles])
-    table[array[layout.order], layout.per_spot(np.arange(layout.probes))] = values[layout.order]
+    table[array[groups.order], groups.per_spot(np.arange(groups.probes))] = values[groups.order]
 
     findings = []
     for row, label in zip(table[1:], labels[1:], strict=True):
@@ -44,14 +44,14 @@ def combine(
             )
         # Each ridge may have followed another level, and a probe may be on one array only.
         row -= np.median((row - table[0])[both])
-        if _opposed(table[0, both], row[both], run_bounds(layout.chromosome[both])):
+        if _opposed(table[0, both], row[both], run_bounds(groups.chromosome[both])):
             message = (
                 f"{labels[0]} and {label} disagree in sign: what one gains the other loses, so "
                 "their mean hides real changes. Check the test dye given for each."
             )
             findings.append(Finding("replicates_disagree", "fail", message))
-    profile = Profile(layout.chromosome, layout.position, np.nanmean(table, axis=0))
-    return layout.names(names).cast(arrays[0][0].type), profile, tuple(findings)
+    profile = Profile(groups.chromosome, groups.position, np.nanmean(table, axis=0))
+    return groups.names(names).cast(arrays[0][0].type), profile, tuple(findings)
 
 
 def _opposed(first: Floats, second: Floats, bounds: Integers) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from cghflow.model.arrays import Codes, Floats, Integers
 from cghflow.model.fit import Segments
 from cghflow.model.normalization import SlideImage
-from cghflow.normalization.layout import Layout
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.density import gaussian_blur
 from cghflow.numerics.spread import mad
 
@@ -59,21 +59,21 @@ class _Grid:
 
 
 def fit_slide(
-    log2: Floats, row: Codes, column: Codes, layout: Layout, segments: Segments | None
+    log2: Floats, row: Codes, column: Codes, groups: SpotGroups, segments: Segments | None
 ) -> SlideFit | None:
     """None if the array is too small to tell an artefact from its probes."""
-    if layout.probes < _LEAST_PROBES:
+    if groups.probes < _LEAST_PROBES:
         return None
     grid = _Grid(row, column)
     if min(grid.shape) < 3:
         return None
-    before = grid.robust_means(layout.residuals(log2, segments))
+    before = grid.robust_means(groups.residuals(log2, segments))
     surface = _surface(before, grid.spots)
     if surface is None:
         return SlideFit(None, SlideImage(before=before, after=before))
     # The artefact blurred the first segments, and they took up a part of it.
     bias = surface.ravel()[grid.cell]
-    before = surface + grid.robust_means(layout.residuals(log2 - bias))
+    before = surface + grid.robust_means(groups.residuals(log2 - bias))
     better = _surface(before, grid.spots)
     surface = surface if better is None else better
     bias = surface.ravel()[grid.cell]

@@ -15,11 +15,11 @@ from cghflow.model.raw import RawSample, Spots
 from cghflow.model.sample import Sample
 from cghflow.normalization import waves
 from cghflow.normalization.dye import draw_trace, fit_dye_bias
-from cghflow.normalization.layout import Layout
 from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.normalization.quantiles import shift_to_target
 from cghflow.normalization.replicates import combine
 from cghflow.normalization.slide import fit_slide
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.panel import load_aligned
 from cghflow.numerics.spread import derivative_spread
 
@@ -30,7 +30,7 @@ def normalize(raw: RawSample, parameters: NormalizationParameters) -> Sample:
         raise InputError(f"{raw.name} has no usable probe. Check its flags and missing values.")
     arrays = [_Hybridization.of(spots, parameters) for spots in raw.hybridizations]
     parts = [array.normalize() for array in arrays]
-    probes = [array.layout.names(array.spots.probe) for array in arrays]
+    probes = [array.groups.names(array.spots.probe) for array in arrays]
     findings = dict.fromkeys(finding for array in arrays for finding in array.findings)
 
     probe, profile = probes[0], parts[0][0]
@@ -60,7 +60,7 @@ class _Hybridization:
 
     spots: Spots
     parameters: NormalizationParameters
-    layout: Layout
+    groups: SpotGroups
     method: str = "none"
     trace: RidgeTrace | None = None
     slide: SlideImage | None = None
@@ -70,30 +70,30 @@ class _Hybridization:
 
     @classmethod
     def of(cls, spots: Spots, parameters: NormalizationParameters) -> "_Hybridization":
-        return cls(spots, parameters, Layout.of(spots.probe, spots.chromosome, spots.position))
+        return cls(spots, parameters, SpotGroups.of(spots.probe, spots.chromosome, spots.position))
 
     def normalize(self) -> tuple[Profile, Normalization]:
-        spots, layout = self.spots, self.layout
+        spots, groups = self.spots, self.groups
         if spots.test is not None and spots.reference is not None:
-            reference = np.log2(spots.reference)[layout.order]
-            ratio = np.log2(spots.test)[layout.order] - reference
+            reference = np.log2(spots.reference)[groups.order]
+            ratio = np.log2(spots.test)[groups.order] - reference
             log2 = self._remove_dye_bias(reference, ratio)
         else:
             assert spots.log2 is not None
-            log2 = ratio = spots.log2[layout.order]
+            log2 = ratio = spots.log2[groups.order]
             if self.parameters.quantile_target:
                 message = "The input holds only log ratios, so the quantile target was not used."
                 self.findings.append(Finding("quantile_target_unused", "note", message))
         log2 = self._remove_slide_bias(log2)
-        merged = self._remove_waves(layout.merge(log2))
-        return Profile(layout.chromosome, layout.position, merged), Normalization(
+        merged = self._remove_waves(groups.merge(log2))
+        return Profile(groups.chromosome, groups.position, merged), Normalization(
             method=self.method,
             steps=tuple(self.steps),
             trace=self.trace,
             slide=self.slide,
-            noise_before=layout.noise(ratio),
+            noise_before=groups.noise(ratio),
             noise_after=derivative_spread(merged),
-            replicate_spread=layout.replicate_spread(log2),
+            replicate_spread=groups.replicate_spread(log2),
         )
 
     def _remove_dye_bias(self, reference: Floats, ratio: Floats) -> Floats:
@@ -107,7 +107,7 @@ class _Hybridization:
                 f"Mapped the reference channel to the quantiles of {len(target.samples)} samples."
             )
         fit = fit_dye_bias(
-            mean, ratio, self.layout, parameters.normalization, parameters.ridge_median
+            mean, ratio, self.groups, parameters.normalization, parameters.ridge_median
         )
         corrected = fit.bias.correct(mean, ratio)
         self.method, self.trace = fit.method, draw_trace(mean, ratio, corrected, fit)
@@ -117,10 +117,10 @@ class _Hybridization:
         return corrected
 
     def _remove_slide_bias(self, log2: Floats) -> Floats:
-        row, column, order = self.spots.row, self.spots.column, self.layout.order
+        row, column, order = self.spots.row, self.spots.column, self.groups.order
         if row is None or column is None:
             return log2
-        fit = fit_slide(log2, row[order], column[order], self.layout, self.segments)
+        fit = fit_slide(log2, row[order], column[order], self.groups, self.segments)
         if fit is None:
             return log2
         if fit.bias is None or self.parameters.keep_slide_bias:
@@ -133,28 +133,28 @@ class _Hybridization:
         return log2 - fit.bias
 
     def _remove_waves(self, log2: Floats) -> Floats:
-        layout, panel = self.layout, self.parameters.normal_panel
+        groups, panel = self.groups, self.parameters.normal_panel
         sources: dict[str, list[Floats]] = {}
         if self.spots.gc is not None and not self.parameters.keep_gc_waves:
-            gc = self.spots.gc[layout.order[layout.first]]
-            sources["GC content"] = waves.gc_patterns(gc, layout.bounds)
+            gc = self.spots.gc[groups.order[groups.first]]
+            sources["GC content"] = waves.gc_patterns(gc, groups.bounds)
         if panel:
-            normals = load_aligned(panel, Profile(layout.chromosome, layout.position, log2))
+            normals = load_aligned(panel, Profile(groups.chromosome, groups.position, log2))
             others = waves.other_arrays(normals, log2)
             if not others.all():
                 normals = normals[others]
                 message = f"This array is itself in {panel.name}; only the others were used."
                 self.findings.append(Finding("sample_in_panel", "note", message))
             if len(normals):
-                sources[f"a panel of {len(normals)}"] = waves.panel_patterns(normals, layout)
+                sources[f"a panel of {len(normals)}"] = waves.panel_patterns(normals, groups)
         patterns = [pattern for group in sources.values() for pattern in group]
         if not patterns:
             return log2
-        if layout.probes < waves.LEAST_PROBES:
-            message = f"With only {layout.probes} probes, waves were not removed."
+        if groups.probes < waves.LEAST_PROBES:
+            message = f"With only {groups.probes} probes, waves were not removed."
             self.findings.append(Finding("waves_kept", "note", message))
             return log2
-        fitted = waves.fit_waves(log2, patterns, layout.bounds)
+        fitted = waves.fit_waves(log2, patterns, groups.bounds)
         used = " and ".join(name for name, group in sources.items() if group)
         self.steps.append(f"Removed waves with an sd of {fitted.std():.3f} log2 by {used}.")
         return log2 - fitted

@@ -8,7 +8,7 @@ import numpy as np
 
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.chromosomes import X, Y
-from cghflow.normalization.layout import Layout
+from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.medians import moving_mean
 from cghflow.numerics.quick_segments import probe_levels, quick_segments
 from cghflow.numerics.spread import derivative_spread, mad
@@ -41,30 +41,30 @@ def other_arrays(normals: Floats, log2: Floats) -> Flags:
     return np.array([derivative_spread(gap[np.isfinite(gap)]) > limit for gap in differences])
 
 
-def panel_patterns(normals: Floats, layout: Layout) -> list[Floats]:
+def panel_patterns(normals: Floats, groups: SpotGroups) -> list[Floats]:
     """The panel's mean and main components, each raw and smoothed. `normals` is overwritten."""
     for row in normals:
-        row[:] = _without_variants(row, layout)
+        row[:] = _without_variants(row, groups)
     average = normals.mean(axis=0)
     normals -= average
     blocks = np.add.reduceat(normals, np.arange(0, average.size, _PANEL_WINDOW), axis=1)
     directions = np.linalg.eigh(np.einsum("ik,jk->ij", blocks, blocks))[1].T[::-1]
     directions = directions[: min(_PANEL_COMPONENTS, len(normals) - 1)]
     patterns = [average, *(np.einsum("i,ij->j", weights, normals) for weights in directions)]
-    return patterns + [moving_mean(pattern, layout.bounds, _PANEL_WINDOW) for pattern in patterns]
+    return patterns + [moving_mean(pattern, groups.bounds, _PANEL_WINDOW) for pattern in patterns]
 
 
-def _without_variants(row: Floats, layout: Layout) -> Floats:
+def _without_variants(row: Floats, groups: SpotGroups) -> Floats:
     """A normal array has a sex and variants of its own, which must not pass into the sample."""
     known = np.isfinite(row)
     for code in (X, Y):
-        probes = known & (layout.chromosome == code)
+        probes = known & (groups.chromosome == code)
         if probes.any():
             row[probes] -= np.median(row[probes])
     row = np.where(known, row, 0.0)
-    waviness = mad(probe_levels(quick_segments(row, layout.bounds)))
+    waviness = mad(probe_levels(quick_segments(row, groups.bounds)))
     least = max(_PANEL_EVENT, 3.5 * waviness)
-    row[np.abs(probe_levels(quick_segments(row, layout.bounds, least))) > least] = 0
+    row[np.abs(probe_levels(quick_segments(row, groups.bounds, least))) > least] = 0
     limit = 5 * row.std()
     return np.where(np.abs(row) > limit, 0.0, row)
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import msgspec
 
 from cghflow.model.analysis import Analysis
-from cghflow.model.builds import load_genome
 from cghflow.model.record import Record, ResultFiles
 from cghflow.model.sample import Sample
 from cghflow.numerics.memory import release_after
+from cghflow.references.builds import load_genome
 from cghflow.reporting import tables
 from cghflow.reporting.consensus import consensus_records
 from cghflow.reporting.page.report import ReportPages

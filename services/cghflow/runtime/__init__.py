@@ -1,1 +1,1 @@
-"""The drivers that run stages: by direct call, over gRPC and on Kafka."""
+"""What a server needs: jobs, the artifact store, Kafka, gRPC, settings, logs and metrics."""

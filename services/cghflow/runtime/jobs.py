@@ -15,6 +15,20 @@ from cghflow.model.files import InputFile
 from cghflow.model.fit import Fit
 from cghflow.model.raw import RawSample, Unreadable
 from cghflow.model.sample import Sample
+from cghflow.pipeline.options import narrow, with_local_files
+from cghflow.pipeline.stages import (
+    ANNOTATION,
+    CENTRALIZATION,
+    INGESTION,
+    NORMALIZATION,
+    REPORTING,
+    SEGMENTATION,
+    STAGES,
+    TARGET_NAME,
+    encoded_quantile_target,
+    probe_count,
+)
+from cghflow.pipeline.submission import UniqueNames, claim_samples
 from cghflow.runtime.messages import (
     Advanced,
     Analysed,
@@ -28,21 +42,7 @@ from cghflow.runtime.messages import (
     dumps,
     loads,
 )
-from cghflow.runtime.options import narrow, with_local_files
-from cghflow.runtime.stages import (
-    ANNOTATION,
-    CENTRALIZATION,
-    INGESTION,
-    NORMALIZATION,
-    REPORTING,
-    SEGMENTATION,
-    STAGES,
-    TARGET_NAME,
-    encoded_quantile_target,
-    probe_count,
-)
 from cghflow.runtime.store import Keys, Store
-from cghflow.runtime.submission import UniqueNames, claim_samples
 
 T = TypeVar("T")
 

@@ -16,12 +16,12 @@ from prometheus_client import start_http_server
 from cghflow.model.errors import InputError, ServerError
 from cghflow.model.raw import RawSample
 from cghflow.numerics.memory import share_freed_memory
-from cghflow.runtime.columns import usable_spots
+from cghflow.pipeline.columns import usable_spots
+from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.stages import CENTRALIZATION, NORMALIZATION, SEGMENTATION
 from cghflow.runtime.logs import start_logging
 from cghflow.runtime.metrics import Metrics
-from cghflow.runtime.parameters import Parameters
 from cghflow.runtime.settings import NetworkSettings
-from cghflow.runtime.stages import CENTRALIZATION, NORMALIZATION, SEGMENTATION
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from cghflow.model.files import InputFile
-from cghflow.runtime.options import describe_file
-from cghflow.runtime.stages import SEGMENTATION, STAGES
-from cghflow.runtime.submission import Submission
+from cghflow.pipeline.options import describe_file
+from cghflow.pipeline.stages import SEGMENTATION, STAGES
+from cghflow.pipeline.submission import Submission
 from cghflow.segmentation.registry import METHODS
 
 T = TypeVar("T")

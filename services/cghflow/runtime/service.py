@@ -11,18 +11,18 @@ import grpc
 import msgspec
 
 from cghflow.model.errors import InputError, ServerError
+from cghflow.pipeline.stages import SEGMENTATION
 from cghflow.runtime import lifecycle
-from cghflow.runtime.access import ANYONE, Caller, Role, may_be_open, unauthenticated
-from cghflow.runtime.channel import open_channel
 from cghflow.runtime.kafka.consumer import Consumer
 from cghflow.runtime.kafka.publisher import Publisher
 from cghflow.runtime.kafka.topics import Lag
 from cghflow.runtime.messages import DeadLetter, Job, Publish, loads, queue_name
 from cghflow.runtime.metrics import Metrics
-from cghflow.runtime.rpc import Authenticate, RpcServer
+from cghflow.runtime.rpc.access import ANYONE, Caller, Role, may_be_open, unauthenticated
+from cghflow.runtime.rpc.channel import open_channel
+from cghflow.runtime.rpc.server import Authenticate, RpcServer
+from cghflow.runtime.rpc.stage_services import StageServices, service_of
 from cghflow.runtime.settings import StageServiceSettings
-from cghflow.runtime.stage_services import StageServices, service_of
-from cghflow.runtime.stages import SEGMENTATION
 from cghflow.runtime.store import Store
 from cghflow.runtime.worker import Worker
 from cghflow.v1.gateway_pb2 import GetCallerRequest

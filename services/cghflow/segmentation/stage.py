@@ -6,14 +6,14 @@ import msgspec
 import numpy as np
 
 from cghflow.model.arrays import Floats
-from cghflow.model.builds import load_genome
 from cghflow.model.errors import InputError
 from cghflow.model.fit import Fit, Segments
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
+from cghflow.numerics.breakpoints import reported_means, survey
 from cghflow.numerics.panel import load_aligned
-from cghflow.segmentation.calling.breakpoints import reported_means, survey
+from cghflow.references.builds import load_genome
 from cghflow.segmentation.calling.calls import call_segments
 from cghflow.segmentation.method import Context
 from cghflow.segmentation.parameters import SegmentationParameters

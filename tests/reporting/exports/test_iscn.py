@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from cghflow.annotation.bands import cytobands
 from cghflow.model.analysis import Analysis, AnnotatedCall
-from cghflow.model.builds import load_genome
 from cghflow.model.fit import Call, Fit, Segments, Sexes
 from cghflow.model.profile import Profile
 from cghflow.model.quality import Quality
+from cghflow.references.builds import load_genome
 from cghflow.reporting.exports.iscn import iscn_string
 from cghflow.reporting.exports.subject import NotExportable, Subject
 

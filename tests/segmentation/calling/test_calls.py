@@ -3,7 +3,7 @@ import pytest
 
 from cghflow.evaluation.tumours import Conditions, simulate_genome, varied_conditions
 from cghflow.model.fit import Segments
-from cghflow.segmentation.calling.breakpoints import levels
+from cghflow.numerics.breakpoints import levels
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.stage import call
 from tests.profiles import MB, analyse, planted, with_log2

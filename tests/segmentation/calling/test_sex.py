@@ -3,8 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from cghflow.model.builds import load_genome
 from cghflow.model.chromosomes import X, Y
+from cghflow.references.builds import load_genome
 from tests.profiles import MB, analyse, planted
 
 SEXES = ("female", "male")

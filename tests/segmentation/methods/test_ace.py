@@ -5,7 +5,7 @@ import pytest
 
 from cghflow.evaluation.lai import one_chromosome
 from cghflow.segmentation.methods.ace import FALSE_SHARES, WEDGES
-from cghflow.segmentation.methods.ace_runs import find_runs, strictest_level
+from cghflow.segmentation.methods.ace.runs import find_runs, strictest_level
 from tests.lai_reference import PROFILES, fit, profile_of, reference
 
 

@@ -5,9 +5,9 @@ import pytest
 from scipy.special import ndtr
 
 from cghflow.evaluation.lai import one_chromosome
-from cghflow.segmentation.methods.cbs_arcs import best_arc, overshoot
-from cghflow.segmentation.methods.cbs_cleaning import smooth_outliers, undo_by_pruning
-from cghflow.segmentation.methods.cbs_permutation import is_significant
+from cghflow.segmentation.methods.cbs.arcs import best_arc, overshoot
+from cghflow.segmentation.methods.cbs.cleaning import smooth_outliers, undo_by_pruning
+from cghflow.segmentation.methods.cbs.permutation import is_significant
 from tests.genomes import genome, share_found
 from tests.lai_reference import PROFILES, fit, profile_of, reference
 from tests.peers import dnacopy

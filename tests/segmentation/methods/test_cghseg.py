@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from cghflow.evaluation.lai import one_chromosome
-from cghflow.segmentation.methods import cghseg_partitions
-from cghflow.segmentation.methods.cghseg_partitions import (
+from cghflow.segmentation.methods import partitions
+from cghflow.segmentation.methods.partitions import (
     common_variance_partitions,
     own_variance_partitions,
 )
@@ -50,5 +50,5 @@ def test_own_variances_see_a_change_of_noise_with_or_without_the_shortcut(select
     options = {"variance": "heteroscedastic", "selection": selection}
     quick = fit("cghseg", one_chromosome(y), **options).bounds
     np.testing.assert_allclose(quick, [0, 777, 1203, 2100], atol=4)
-    monkeypatch.setattr(cghseg_partitions, "EXACT_UP_TO", y.size)
+    monkeypatch.setattr(partitions, "EXACT_UP_TO", y.size)
     np.testing.assert_array_equal(fit("cghseg", one_chromosome(y), **options).bounds, quick)

@@ -5,7 +5,7 @@ import pytest
 
 from cghflow.evaluation.lai import one_chromosome
 from cghflow.model.profile import Profile
-from cghflow.segmentation.methods.hmm_chain import baum_welch, viterbi
+from cghflow.segmentation.methods.hmm.chain import baum_welch, viterbi
 from tests.genomes import genome
 from tests.lai_reference import fit, profile_of, reference
 

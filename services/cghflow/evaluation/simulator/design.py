@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
 from cghflow.model.arrow import as_arrow, as_scalar
-from cghflow.model.builds import load_genome
 from cghflow.model.genome import Genome
 from cghflow.numerics.density import gaussian_blur
+from cghflow.references.builds import load_genome
 
 PROBE_LENGTH = 60
 _TILE = 100_000

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cghflow.model.arrays import Codes, Floats, Integers
-from cghflow.model.builds import cancer_genes
 from cghflow.model.chromosomes import X
 from cghflow.model.genome import Genome
 from cghflow.numerics.panel import place_keys
+from cghflow.references.builds import cancer_genes
 
 _LEADING_GENES = 16
 _ACROCENTRIC = (13, 14, 15, 21, 22)

@@ -27,10 +27,10 @@ from cghflow.gateway.backend import Backend
 from cghflow.gateway.http import forms, guard, openapi
 from cghflow.gateway.http.routes import ROUTES, Route
 from cghflow.model.errors import InputError, ServerError
-from cghflow.runtime import wire
-from cghflow.runtime.access import ANYONE, Caller, TooLarge, check_size
 from cghflow.runtime.metrics import Metrics
-from cghflow.runtime.rpc import MAX_STREAMS, Authenticate, as_refusal, snake_case
+from cghflow.runtime.rpc import protobuf
+from cghflow.runtime.rpc.access import ANYONE, Caller, TooLarge, check_size
+from cghflow.runtime.rpc.server import MAX_STREAMS, Authenticate, as_refusal, snake_case
 from cghflow.v1 import gateway_pb2
 
 _MAX_JSON_BYTES = 4 << 20
@@ -166,7 +166,7 @@ class _Front:
                 file = await to_thread.run_sync(
                     forms.store_part, backend, caller, "file", form.get("file")
                 )
-                return wire.fill(gateway_pb2.UploadResponse(), {"file": file})
+                return protobuf.fill(gateway_pb2.UploadResponse(), {"file": file})
             await to_thread.run_sync(forms.fill_from_form, backend, caller, form, message)
         return None
 
@@ -238,7 +238,7 @@ def _json(message: Message) -> dict[str, Any]:
 def _zip(answers: Iterator[Any]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in wire.joined_chunks(answer.file for answer in answers).items():
+        for name, content in protobuf.joined_chunks(answer.file for answer in answers).items():
             archive.writestr(name, content)
     return buffer.getvalue()
 

@@ -9,17 +9,17 @@ from cghflow.gateway import uploads
 from cghflow.gateway.backend import Backend
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-from cghflow.runtime import wire
-from cghflow.runtime.access import Caller
-from cghflow.runtime.options import key_values, option_named
-from cghflow.runtime.parameters import Parameters
+from cghflow.pipeline.options import key_values, option_named
+from cghflow.pipeline.parameters import Parameters
+from cghflow.runtime.rpc import protobuf
+from cghflow.runtime.rpc.access import Caller
 
 
 def store_part(backend: Backend, caller: Caller, field: str, part: object) -> InputFile:
     if not isinstance(part, UploadFile):
         raise InputError(f"The field {field!r} must be a file; with curl, write {field}=@PATH.")
-    name = wire.base_name(part.filename or "")
-    chunks = iter(lambda: part.file.read(wire.CHUNK_BYTES), b"")
+    name = protobuf.base_name(part.filename or "")
+    chunks = iter(lambda: part.file.read(protobuf.CHUNK_BYTES), b"")
     return uploads.store_file(backend, caller.project, name, chunks)
 
 
@@ -51,8 +51,8 @@ def fill_from_form(backend: Backend, caller: Caller, form: FormData, request: Me
                 options[option.name] = key_values(option, parsed)
             else:
                 options[option.name] = parsed if option.shape == "many" else _single(name, parsed)
-    wire.fill(request, own)
-    wire.fill_options(request.parameters, Parameters, options)  # type: ignore[attr-defined]
+    protobuf.fill(request, own)
+    protobuf.fill_options(request.parameters, Parameters, options)  # type: ignore[attr-defined]
 
 
 def _single(name: str, values: list[Any]) -> Any:

@@ -8,7 +8,7 @@ from grpc import StatusCode
 from starlette.requests import Request
 
 from cghflow.model.errors import ServerError
-from cghflow.runtime.access import bearer_token
+from cghflow.runtime.rpc.access import bearer_token
 
 
 def token_of(request: Request) -> str:

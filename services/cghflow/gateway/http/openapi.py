@@ -7,8 +7,8 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from cghflow.gateway.http.routes import ROUTES, Route
 from cghflow.model.files import InputFile
-from cghflow.runtime.options import options_of
-from cghflow.runtime.parameters import Parameters
+from cghflow.pipeline.options import options_of
+from cghflow.pipeline.parameters import Parameters
 
 Schema = dict[str, Any]
 

@@ -17,8 +17,8 @@ from cghflow.ingestion.scan import Scan, identify
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.runtime.messages import dumps, loads
-from cghflow.runtime.sheet import looks_like_sheet
-from cghflow.runtime.shelf import Shelf, relative_name
+from cghflow.sheets.matching import ArrayFiles, relative_name
+from cghflow.sheets.reading import looks_like_sheet
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ class Folder:
             self._remember(path, facts)
         return InputFile(posixpath.basename(path), facts.sha256, self.root / path)
 
-    def shelf(self) -> Shelf[str]:
+    def arrays(self) -> ArrayFiles[str]:
         """The settled files, by their paths in any letter case."""
         settled, folded = self.settled, defaultdict(list)
         for path in settled:
@@ -96,7 +96,7 @@ class Folder:
             alike = folded.get(path.casefold(), [])
             return path if path in settled else alike[0] if len(alike) == 1 else None
 
-        return Shelf(settled, named, lambda path: settled[path].scan.barcode, self.open)
+        return ArrayFiles(settled, named, lambda path: settled[path].scan.barcode, self.open)
 
     def path_in_sheet(self, sheet: str, written: str) -> str:
         """The path within the folder that a sheet's cell means."""

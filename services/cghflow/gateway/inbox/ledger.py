@@ -12,10 +12,10 @@ from cghflow.gateway import runs
 from cghflow.gateway.backend import Backend
 from cghflow.gateway.inbox.folder import Facts
 from cghflow.gateway.schema import taken
-from cghflow.runtime.access import Caller
+from cghflow.pipeline.submission import Submission
 from cghflow.runtime.jobs import digest
-from cghflow.runtime.sheet import SheetRow
-from cghflow.runtime.submission import Submission
+from cghflow.runtime.rpc.access import Caller
+from cghflow.sheets.reading import SheetRow
 
 _MARKS_AT_ONCE = 1000
 

@@ -17,15 +17,15 @@ from cghflow.gateway.inbox.delivery import deliver_next, write_status
 from cghflow.gateway.inbox.folder import Facts, Folder
 from cghflow.gateway.inbox.ledger import Candidate, Ledger
 from cghflow.model.errors import InputError, ServerError
-from cghflow.runtime import sheet_planning
-from cghflow.runtime.access import Caller
+from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.submission import Submission
 from cghflow.runtime.metrics import Metrics
-from cghflow.runtime.parameters import Parameters
-from cghflow.runtime.planning import group_arrays
-from cghflow.runtime.sheet import SheetRow, read_sheet
-from cghflow.runtime.shelf import Missing, Shelf
+from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.store import Keys
-from cghflow.runtime.submission import Submission
+from cghflow.sheets import planning
+from cghflow.sheets.local import group_arrays
+from cghflow.sheets.matching import ArrayFiles, Missing
+from cghflow.sheets.reading import SheetRow, read_sheet
 
 log = logging.getLogger(__name__)
 
@@ -99,11 +99,11 @@ class Watcher:
             if all(folder.settled.get(path) is facts for path, facts in files.items())
         }
         self._claimed = {path for files in self._finished.values() for path in files}
-        shelf, resolve = folder.shelf(), sheet_planning.remembering(self._resolve)
+        arrays, resolve = folder.arrays(), planning.remembering(self._resolve)
         sheets = sorted(path for path, facts in folder.settled.items() if facts.is_sheet)
         for path in (path for path in sheets if path not in self._finished):
             with self._noting_failure(path):
-                self._follow_sheet(path, shelf, resolve)
+                self._follow_sheet(path, arrays, resolve)
         with self._noting_failure(_WHOLE_FOLDER):
             self._follow_the_rest({posixpath.dirname(p) for p in sheets if p in self._notes})
 
@@ -128,24 +128,24 @@ class Watcher:
         options = {"protocol": self._settings.watch_protocol} | row
         return runs.resolve(self._backend, self._caller.project, options)
 
-    def _follow_sheet(self, path: str, shelf: Shelf[str], resolve: sheet_planning.Resolve) -> None:
+    def _follow_sheet(self, path: str, arrays: ArrayFiles[str], resolve: planning.Resolve) -> None:
         folder, notes_before = self._folder, len(self._notes)
         sheet = read_sheet(folder.open(path))
         marks = [ledger.row_mark(path, rows) for rows in sheet.samples]
         done = self._ledger.runs_of(marks)
         found: dict[int, list[str]] = {}
         for rows, mark in zip(sheet.samples, marks, strict=True):
-            found |= self._find_arrays(path, rows, shelf, mark in done)
+            found |= self._find_arrays(path, rows, arrays, mark in done)
         paths = {name for names in found.values() for name in names}
         self._claimed |= paths
-        shared = sheet_planning.shared_lines(sheet, shelf, found)
-        parameters = sheet_planning.sample_parameters(sheet, resolve)
+        shared = planning.shared_lines(sheet, arrays, found)
+        parameters = planning.sample_parameters(sheet, resolve)
         sheet.refuse_if_wrong()
         ready, awaited = [], False
         for rows, mark in zip(sheet.samples, marks, strict=True):
             own, line = [name for row in rows for name in found.get(row.line, [])], rows[0].line
             if all(row.line in found for row in rows) and self._are_complete(own):
-                submission = sheet_planning.sheet_submission(
+                submission = planning.sheet_submission(
                     rows, list(map(folder.open, own)), parameters[line], line in shared
                 )
                 facts = [folder.settled[name] for name in own]
@@ -163,20 +163,22 @@ class Watcher:
             }
 
     def _find_arrays(
-        self, sheet: str, rows: Sequence[SheetRow], shelf: Shelf[str], done: bool
+        self, sheet: str, rows: Sequence[SheetRow], arrays: ArrayFiles[str], done: bool
     ) -> dict[int, list[str]]:
         """By line. The arrays of a sample that is `done` may have been moved away since."""
         found = {}
         for row in (row for row in rows if row.files or row.barcode):
             files = tuple(self._folder.path_in_sheet(sheet, name) for name in row.files)
             try:
-                found[row.line] = shelf.find(replace(row, files=files))
+                found[row.line] = arrays.find(replace(row, files=files))
             except InputError as error:
                 if not done:
                     waits = isinstance(error, Missing) and not self._overdue(sheet)
                     note = f"Sample {row.sample_id}: {error}"
                     self._notes[f"{sheet}, line {row.line}"] = WAITING if waits else FLAGGED, note
-                    self._claimed.update(shelf.fitting(row), filter(None, map(shelf.named, files)))
+                    self._claimed.update(
+                        arrays.fitting(row), filter(None, map(arrays.named, files))
+                    )
         return found
 
     def _overdue(self, path: str) -> bool:

@@ -17,9 +17,9 @@ from cghflow.model.arrays import Flags
 from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
 from cghflow.numerics.spread import mad
-from cghflow.numerics.tables.columns import Columns, Table
-from cghflow.numerics.tables.document import Document, Row
-from cghflow.numerics.tables.rows import column_key
+from cghflow.tables.columns import Columns, Table
+from cghflow.tables.document import Document, Row
+from cghflow.tables.rows import column_key
 
 _EXPRESSION_PROTOCOL = re.compile(r"(?i)(?<![a-z])(GE[12]?|mi?RNA|expression)(?![a-z])")
 _SIGNALS = ("MedianSignal", "MeanSignal", "BGSubSignal")

@@ -9,8 +9,8 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.table_samples import entries, ratio_sample
 from cghflow.ingestion.values import ValueColumn
-from cghflow.numerics.tables.document import Document, Row, column_key
-from cghflow.numerics.tables.numbers import is_missing, is_number
+from cghflow.tables.document import Document, Row, column_key
+from cghflow.tables.numbers import is_missing, is_number
 
 
 def _is_interval(row: Row) -> bool:

@@ -12,9 +12,9 @@ from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.refusals import one_colour
 from cghflow.ingestion.spot_tables import ChannelColumns, spot_entry
 from cghflow.model.arrays import Flags
-from cghflow.numerics.tables.cells import matches
-from cghflow.numerics.tables.columns import Columns, Table
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.cells import matches
+from cghflow.tables.columns import Columns, Table
+from cghflow.tables.document import Document, Row
 
 
 def _recognise(document: Document) -> Row | None:

@@ -6,7 +6,7 @@ from cghflow.ingestion import headers, refusals
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input, Ratios, Reading
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.document import Document, Row
 
 # CNVkit writes about -20 for a bin without reads, and itself drops bins below -15.
 _NO_COVERAGE = -15

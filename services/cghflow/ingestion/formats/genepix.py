@@ -12,8 +12,8 @@ from cghflow.ingestion.spot_tables import ChannelColumns, spot_entry
 from cghflow.model.arrays import Flags
 from cghflow.model.errors import InputError
 from cghflow.model.raw import Dye
-from cghflow.numerics.tables.columns import Columns, Table
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.columns import Columns, Table
+from cghflow.tables.document import Document, Row
 
 _FOREGROUND = re.compile(r"f(\d{3})(mean|median)")
 _EMPTY, _NOT_FOUND = -75, -50

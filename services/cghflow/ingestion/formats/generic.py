@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cghflow.ingestion import headers, refusals, unnamed
+from cghflow.ingestion import headerless, headers, refusals
 from cghflow.ingestion.channel_columns import channel_samples, has_channels
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
@@ -14,10 +14,10 @@ from cghflow.ingestion.stacking import checked_for_stacking
 from cghflow.ingestion.table_samples import SampleColumns, entries, ratio_sample
 from cghflow.ingestion.values import text_columns, value_columns
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import matches
-from cghflow.numerics.tables.columns import Columns, Table
-from cghflow.numerics.tables.document import Document, Row, column_key
-from cghflow.numerics.tables.numbers import is_missing, is_number
+from cghflow.tables.cells import matches
+from cghflow.tables.columns import Columns, Table
+from cghflow.tables.document import Document, Row, column_key
+from cghflow.tables.numbers import is_missing, is_number
 
 _SEGMENT_COUNTS = ("num.mark", "num.probes", "G-score")
 _SEGMENT_MEANS = ("seg.mean", "seg.median", "Segment_Mean")
@@ -32,8 +32,8 @@ def header_or_numbers(document: Document) -> Row:
     """The row of column names, or names for a table that has none."""
     header = headers.locate_header(document)
     if header is None:
-        return unnamed.header(document)
-    if unnamed.is_placeholder(header) and (names := unnamed.placed_names(document)):
+        return headerless.header(document)
+    if headerless.is_placeholder(header) and (names := headerless.placed_names(document)):
         return Row(header.line, names)
     return header
 

@@ -14,9 +14,9 @@ from cghflow.ingestion.scales import stated_base
 from cghflow.ingestion.table_samples import SampleColumns, check_sample_count, entries, ratio_sample
 from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables import limits
-from cghflow.numerics.tables.columns import Columns, CutFile, Table
-from cghflow.numerics.tables.document import Document, Row, is_remark
+from cghflow.tables import limits
+from cghflow.tables.columns import Columns, CutFile, Table
+from cghflow.tables.document import Document, Row, is_remark
 
 _PADDING = '",; \t\r\n'
 _MATRIX_END = "!series_matrix_table_end"

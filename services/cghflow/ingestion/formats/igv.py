@@ -8,7 +8,7 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.table_samples import entries, ratio_sample
 from cghflow.ingestion.values import value_columns
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.document import Document, Row
 
 
 def _recognise(document: Document) -> Row | None:

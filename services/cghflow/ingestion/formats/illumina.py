@@ -9,7 +9,7 @@ from cghflow.ingestion.reading import Entry, Format, Input, Label
 from cghflow.ingestion.table_samples import entries, ratio_sample
 from cghflow.ingestion.values import ValueColumn
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.document import Document, Row, column_key
+from cghflow.tables.document import Document, Row, column_key
 
 
 def _recognise(document: Document) -> Row | None:

@@ -12,8 +12,8 @@ from cghflow.ingestion.reading import Entry, Format, Half, Input
 from cghflow.ingestion.spot_tables import ChannelColumns, spot_entry
 from cghflow.model.arrays import Flags
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.columns import Columns, Table
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.columns import Columns, Table
+from cghflow.tables.document import Document, Row
 
 _END = "End Raw Data"
 _CHANNEL = re.compile(r"(?i)(?<![a-z\d])(?:(532|green)|635|red)(?![a-z\d])|cy(?:(3)|5)(?!\d)")

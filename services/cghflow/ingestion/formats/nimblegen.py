@@ -14,9 +14,9 @@ from cghflow.ingestion.table_samples import entries, ratio_sample
 from cghflow.ingestion.values import ValueColumn
 from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
-from cghflow.numerics.tables.cells import matches
-from cghflow.numerics.tables.columns import Table
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.cells import matches
+from cghflow.tables.columns import Table
+from cghflow.tables.document import Document, Row
 
 _CHANNEL = re.compile(r"(?<!\d)(532|635)(?!.*(?<!\d)(532|635)(?!\d))(?!\d)")
 

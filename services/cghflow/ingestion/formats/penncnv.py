@@ -9,7 +9,7 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.table_samples import entries, ratio_sample
 from cghflow.ingestion.values import ValueColumn
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.document import Document, Row
 
 _VALUE = re.compile(r"(?i)(.*?)[\W_]*log[\W_]*r[\W_]*ratio")
 

@@ -18,7 +18,7 @@ from cghflow.ingestion.formats import (
     stanford,
 )
 from cghflow.ingestion.reading import Format, Input
-from cghflow.numerics.tables.document import Document
+from cghflow.tables.document import Document
 
 FORMATS = (
     # GEO tables keep the columns of the scanner's file, so they come first.

@@ -6,7 +6,7 @@ from cghflow.ingestion import headers
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input, Ratios, Reading
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.document import Document, Row
 
 _SUMMARY = "SprocInfo"
 

@@ -9,8 +9,8 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.refusals import one_colour
 from cghflow.ingestion.spot_tables import ChannelColumns, spot_entry
-from cghflow.numerics.tables.columns import Table
-from cghflow.numerics.tables.document import Document, Row
+from cghflow.tables.columns import Table
+from cghflow.tables.document import Document, Row
 
 
 def _recognise(document: Document) -> Row | None:

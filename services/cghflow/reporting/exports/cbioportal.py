@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cghflow.model.builds import load_genome
 from cghflow.model.chromosomes import NAMES
+from cghflow.references.builds import load_genome
 from cghflow.reporting import tsv
 from cghflow.reporting.exports.study import Study
 from cghflow.reporting.exports.subject import NotExportable, Subject

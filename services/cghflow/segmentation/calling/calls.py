@@ -11,8 +11,8 @@ from cghflow.model.findings import Finding
 from cghflow.model.fit import Call, Segments, Sexes
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
+from cghflow.numerics.breakpoints import levels, survey
 from cghflow.numerics.noise import WAVES_FROM, Noise
-from cghflow.segmentation.calling.breakpoints import levels, survey
 from cghflow.segmentation.calling.copies import call_kind, cell_fraction, copy_number, level_spacing
 from cghflow.segmentation.calling.extent import Chromosome
 from cghflow.segmentation.calling.regions import Regions

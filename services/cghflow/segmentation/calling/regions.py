@@ -5,12 +5,12 @@ import numpy as np
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.profile import Profile
+from cghflow.numerics.breakpoints import PLAUSIBLE, SUPPORTED, levels, merge_unsupported
 from cghflow.numerics.noise import Noise
-from cghflow.segmentation.calling.breakpoints import PLAUSIBLE, SUPPORTED, levels, merge_unsupported
+from cghflow.numerics.scatter import chromosome_scatter
+from cghflow.numerics.significance import q_values, z_scores
 from cghflow.segmentation.calling.copies import call_kind
-from cghflow.segmentation.calling.scatter import chromosome_scatter
 from cghflow.segmentation.calling.sex import Expectation
-from cghflow.segmentation.calling.significance import q_values, z_scores
 
 # One copy in 15% of cells. Dye and GC biases move whole chromosomes by nearly as much.
 _LEAST_LOG2 = 0.1

@@ -13,7 +13,7 @@ from cghflow.model.arrays import Floats, Integers
 from cghflow.model.profile import Profile
 from cghflow.numerics.spread import derivative_spread
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
-from cghflow.segmentation.methods.cghseg_partitions import (
+from cghflow.segmentation.methods.partitions import (
     Partitions,
     common_variance_partitions,
     own_variance_partitions,

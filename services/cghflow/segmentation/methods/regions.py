@@ -4,7 +4,7 @@ import numpy as np
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.profile import Profile
-from cghflow.segmentation.calling.breakpoints import survey
+from cghflow.numerics.breakpoints import survey
 from cghflow.segmentation.method import Estimate
 
 # A step this near a region's end is that end, placed a little differently.

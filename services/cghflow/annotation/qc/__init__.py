@@ -1,0 +1,1 @@
+"""Quality control: an array's metrics, their limits and the verdict."""

@@ -1,1 +1,0 @@
-"""What `cghflow reference` does: read, check and install builds and cancer-gene lists."""

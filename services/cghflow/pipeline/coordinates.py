@@ -1,0 +1,96 @@
+"""Chromosomes and positions as a program passes them: any labels, any order, some missing."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cghflow.model.arrays import Codes, Floats, Integers
+from cghflow.model.chromosomes import Y, chromosome_code, run_bounds
+from cghflow.model.errors import InputError
+from cghflow.model.profile import Profile
+
+_MISSING = -1
+# Sums of larger values can overflow, and the kernels take theirs to be finite.
+_LARGEST = 1e15
+
+
+def as_floats(name: str, values: ArrayLike, size: int | None = None) -> Floats:
+    try:
+        floats = np.ma.filled(np.ma.asarray(values, np.float64), np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`{name}` must hold numbers: {error}.") from error
+    _check_shape(name, floats.shape, size)
+    too_large = np.isfinite(floats) & (np.abs(floats) > _LARGEST)
+    if too_large.any():
+        raise InputError(
+            f"`{name}` holds {floats[too_large][0]:g}, which is no measurement. "
+            "Give missing values as NaN."
+        )
+    return floats
+
+
+def _check_shape(name: str, shape: tuple[int, ...], size: int | None) -> None:
+    if len(shape) != 1 or size not in (None, shape[0]):
+        wanted = "" if size is None else f" ({size})"
+        raise InputError(f"`{name}` must have one value per probe{wanted}; its shape is {shape}.")
+
+
+class Coordinates:
+    """Without chromosomes there is one, and without positions probes are numbered from 1."""
+
+    def __init__(self, size: int, chromosome: ArrayLike | None, position: ArrayLike | None) -> None:
+        if chromosome is None or isinstance(chromosome, str | int | np.generic):
+            label = "1" if chromosome is None else chromosome
+            self._labels: list[Any] = [label]
+            self._label_index: Integers = np.zeros(size, np.int64)
+        else:
+            self._label_index, self._labels = _factorize(chromosome, size)
+        self.codes: Codes = _codes(self._labels)[self._label_index]
+        self.placed = self.codes != _MISSING
+        self.positions: Any = np.arange(1, size + 1) if position is None else np.asarray(position)
+        _check_shape("position", self.positions.shape, size)
+        if self.positions.dtype.kind in "iu":
+            self.base_pairs: Integers = self.positions.astype(np.int64, copy=False)
+        else:
+            self.positions = as_floats("position", self.positions)
+            self.placed &= np.isfinite(self.positions)
+            self.base_pairs = np.rint(np.where(self.placed, self.positions, 0)).astype(np.int64)
+
+    def profile(self, log2: Floats) -> tuple[Profile, Integers]:
+        """The usable probes in genome order, and where each stood in the input."""
+        order = np.flatnonzero(self.placed & np.isfinite(log2))
+        rows = order if order.size < log2.size else slice(None)
+        codes, positions = self.codes[rows], self.positions[rows]
+        same = codes[1:] == codes[:-1]
+        if np.any(codes[1:] < codes[:-1]) or np.any(same & (positions[1:] < positions[:-1])):
+            rows = order = order[np.lexsort((positions, codes))]
+        # Always copies: kernels want contiguous, writable arrays.
+        columns: Any = (np.array(values[rows]) for values in (self.codes, self.base_pairs, log2))
+        return Profile(*columns), order
+
+    def labels_at(self, rows: Integers) -> list[Any]:
+        return [self._labels[index] for index in self._label_index[rows]]
+
+
+def _factorize(chromosome: Any, size: int) -> tuple[Integers, list[Any]]:
+    """Each probe's index among the distinct labels, -1 where it has none."""
+    if isinstance(chromosome, list | tuple):
+        chromosome = np.array(chromosome, dtype=object)
+    _check_shape("chromosome", np.shape(chromosome), size)
+    if isinstance(chromosome, np.ndarray) and chromosome.dtype.kind in "iuU":
+        # Probes mostly come by chromosome, so only the first of each run need be looked up.
+        bounds = run_bounds(chromosome)
+        labels, index = np.unique(chromosome[bounds[:-1]], return_inverse=True)
+        return np.repeat(index, np.diff(bounds)), labels.tolist()
+    import pandas as pd
+
+    index, distinct = pd.factorize(chromosome)
+    return index, list(distinct)
+
+
+def _codes(labels: list[Any]) -> Codes:
+    """Labels that are no human chromosome follow Y. The last code is that of the index -1."""
+    codes = [chromosome_code(str(label)) for label in labels]
+    others = iter(range(Y + 1, Y + 1 + len(labels)))
+    return np.array([*(code or next(others) for code in codes), _MISSING], np.int32)

@@ -1,0 +1,161 @@
+"""The direct driver: submissions to result files, in this process, on all cores."""
+
+import hashlib
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from cghflow.model.errors import InputError
+from cghflow.model.files import InputFile
+from cghflow.model.raw import RawSample, Unreadable
+from cghflow.model.record import Record
+from cghflow.model.sample import Sample
+from cghflow.numerics.threads import core_count
+from cghflow.pipeline.options import narrow
+from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.result import SampleResult
+from cghflow.pipeline.stages import (
+    ANNOTATION,
+    CENTRALIZATION,
+    INGESTION,
+    NORMALIZATION,
+    REPORTING,
+    SEGMENTATION,
+    TARGET_NAME,
+    encoded_quantile_target,
+)
+from cghflow.pipeline.submission import Submission, UniqueNames, claim_samples, timestamp
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+R = TypeVar("R")
+Found = tuple[Submission, RawSample | Unreadable]
+
+# Each sample in work holds its arrays, so this also bounds a batch's memory.
+_MOST_AT_ONCE = 8
+
+
+def centred_sample(raw: RawSample, parameters: Parameters) -> Sample:
+    normalized = NORMALIZATION(raw, parameters=parameters)
+    sample: Sample = CENTRALIZATION(normalized, parameters=parameters)
+    return sample
+
+
+def analyse_sample(raw: RawSample, parameters: Parameters, record: Record) -> dict[str, bytes]:
+    sample = centred_sample(raw, parameters)
+    fits = (SEGMENTATION(sample, method, parameters=parameters) for method in parameters.methods)
+    analyses = [ANNOTATION(sample, fit, parameters=parameters) for fit in fits]
+    return dict(REPORTING(sample, analyses, record, parameters=parameters).files)
+
+
+def analyse(submissions: Sequence[Submission], folder: Path) -> Iterator[SampleResult]:
+    """One result per sample, in the order given. No sample's failure stops another.
+
+    Only a batch's quantile target is written, into `folder`.
+    """
+    if any(each.parameters.quantile_batch for each in submissions):
+        submissions = _with_batch_target(submissions, folder)
+    names, created = UniqueNames(), timestamp()
+
+    def work(named: tuple[str, Found]) -> SampleResult:
+        name, (submission, found) = named
+        if isinstance(found, Unreadable):
+            return SampleResult(name, error=found.message)
+        try:
+            record = submission.record(name, created)
+            return SampleResult(name, analyse_sample(found, submission.parameters, record))
+        except Exception as error:
+            return SampleResult(name, error=_explain(error, name))
+
+    threads = min(core_count(), _MOST_AT_ONCE)
+    with ThreadPoolExecutor(threads, thread_name_prefix="sample") as pool:
+        pool.submit(_load_kernels)
+        reads = _in_order(pool, _start_reading, _by_files(submissions), threads)
+        named = (
+            (names.claim(submission.sample_id or found.name), (submission, found))
+            for submission, found in chain.from_iterable(reads)
+        )
+        yield from _in_order(pool, work, named, threads)
+
+
+def read_samples(submissions: Iterable[Submission]) -> Iterator[RawSample | Unreadable]:
+    for group in _by_files(submissions):
+        yield from (found for _, found in _read(group))
+
+
+def _with_batch_target(submissions: Sequence[Submission], folder: Path) -> list[Submission]:
+    members = [each for each in submissions if each.parameters.quantile_batch]
+    raws = (found for found in read_samples(members) if isinstance(found, RawSample))
+    content = encoded_quantile_target(raws)
+    digest = hashlib.sha256(content).hexdigest()
+    path = folder / f"{digest[:8]}-{TARGET_NAME}"
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    target = InputFile(TARGET_NAME, digest, path)
+    return [
+        each.with_batch_target(target) if each.parameters.quantile_batch else each
+        for each in submissions
+    ]
+
+
+def _load_kernels() -> None:
+    """numba takes half a second to start, which can pass while the first file is parsed."""
+    from cghflow.numerics.medians import moving_median
+
+    moving_median(np.zeros(3), np.array([0, 3]), 3)
+
+
+def _by_files(submissions: Iterable[Submission]) -> list[list[Submission]]:
+    """Rows of a sheet that name one table share one reading of it."""
+    groups: dict[object, list[Submission]] = {}
+    for each in submissions:
+        reading = narrow(each.parameters, INGESTION.parameters)
+        groups.setdefault((each.files, repr(reading)), []).append(each)
+    return list(groups.values())
+
+
+def _read(group: list[Submission]) -> Iterator[Found]:
+    first = group[0]
+    try:
+        yield from claim_samples(INGESTION(first.files, parameters=first.parameters), group)
+    except Exception as error:
+        name = first.files[0].name
+        yield from ((each, Unreadable(name, _explain(error, name))) for each in group)
+
+
+def _start_reading(group: list[Submission]) -> Iterator[Found]:
+    """Reads the first sample now; a table's others follow as they are needed."""
+    samples = _read(group)
+    head = deque(islice(samples, 1))
+    return chain((head.popleft() for _ in range(len(head))), samples)
+
+
+def _in_order(
+    pool: ThreadPoolExecutor, work: Callable[[T], R], items: Iterable[T], ahead: int
+) -> Iterator[R]:
+    """Like `pool.map`, which before Python 3.14 would take all the items at once."""
+    waiting: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) >= ahead:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def _explain(error: Exception, name: str) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    log.error("Fault while analysing %s", name, exc_info=error)
+    return f"cghflow met a fault of its own ({error!r}). Please report it, with the input."

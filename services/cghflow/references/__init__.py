@@ -1,0 +1,1 @@
+"""Genome builds, genes and cancer genes: the bundled tables, and those that a user adds."""

@@ -1,0 +1,1 @@
+"""gRPC: the server, its callers, and the model as protobuf messages."""

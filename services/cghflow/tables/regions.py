@@ -1,0 +1,123 @@
+"""Tables of regions: BED, or any table whose header names a chromosome, a start and an end."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from cghflow.model.chromosomes import chromosome_code
+from cghflow.model.errors import InputError
+from cghflow.model.files import InputFile
+from cghflow.tables.document import Document, Row
+from cghflow.tables.numbers import is_missing
+from cghflow.tables.rows import column_key, find_header
+
+_CHROMOSOME = ("chrom", "chromosome", "chr", "seqname", "seqnames", "chromosomescaffoldname")
+_START = ("start", "chromstart", "txstart", "startbp", "startposition", "genestartbp", "locstart")
+_END = ("end", "chromend", "txend", "stop", "endbp", "endposition", "geneendbp", "locend")
+_LOCATION = ("genomiclocation", "location", "position", "coordinates", "locus", "region")
+_BED_COLUMNS = ["chrom", "start", "end", "name"]
+
+_BROWSER_LINE = re.compile(r"\ufeff?(track\s+\w+=|browser\s)")
+_SPAN = re.compile(r"([^:]+):\s*([\d,. ]+)[-\u2013]\s*([\d,. ]+)")
+_GROUPED = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
+_LARGEST_POSITION = 2**32
+
+_code = lru_cache(maxsize=1024)(chromosome_code)
+
+
+class Region(NamedTuple):
+    """Positions are 1-based and inclusive."""
+
+    chromosome: int
+    start: int
+    end: int
+    row: Row
+
+
+class RegionTable:
+    """Start columns count from 0, as in BED. A location such as `chr7:100-200` counts from 1."""
+
+    def __init__(self, file: InputFile) -> None:
+        self.name = file.name
+        self.browser_lines: list[str] = []
+        self.left_out: list[str] = []
+        """The chromosome cell of each row so far that has no place on 1 to 22, X or Y."""
+        lines = []
+        for _, line in Document.at(file.path, file.name).lines():
+            if _BROWSER_LINE.match(line):
+                self.browser_lines.append(line)
+                line = "\n"
+            lines.append(line)
+        self._document = Document(file.name, "".join(lines))
+        header = find_header(self._document.head, _is_header)
+        self._header_line = header.line if header else 0
+        if header:
+            self._keys = [column_key(name) for name in header.cells]
+        elif any(_SPAN.fullmatch(row.cells[0]) for row in self._document.head):
+            self._keys = ["location", "name"]
+        else:
+            self._keys = _BED_COLUMNS
+        self.has_header = header is not None
+
+    def column(self, *keys: str) -> int | None:
+        return next((self._keys.index(key) for key in keys if key in self._keys), None)
+
+    def __iter__(self) -> Iterator[Region]:
+        columns = [self.column(*keys) for keys in (_CHROMOSOME, _START, _END)]
+        location = self.column(*_LOCATION) if None in columns else None
+        found = False
+        for row in self._document.split(self._document.lines()):
+            if row.line <= self._header_line or row.is_remark:
+                continue
+            if location is None:
+                label, first, last = (cell(row, column) for column in columns)
+            elif span := _SPAN.fullmatch(cell(row, location)):
+                label, first, last = span.groups()
+            else:
+                label, first, last = "", cell(row, location), cell(row, location)
+            if self.has_header and _is_unplaced(first) and _is_unplaced(last):
+                self.left_out.append("")
+                continue
+            start, end = (position(text, self.name, row.line) for text in (first, last))
+            if end < start:
+                raise InputError(f"{self.name}, line {row.line}: the end is before the start.")
+            if code := _code(label):
+                found = True
+                start = max(start, 1) if location is not None else start + 1
+                yield Region(code, start, max(start, end), row)
+            else:
+                self.left_out.append(label)
+        if not found:
+            raise InputError(
+                f"{self.name} has no region on chromosomes 1 to 22, X or Y. Name them 7 or chr7."
+            )
+
+
+def cell(row: Row, column: int | None) -> str:
+    return row.cells[column] if column is not None and column < len(row.cells) else ""
+
+
+def position(text: str, name: str, line: int) -> int:
+    """Of `1234567`, `1,234,567`, or R's `1e+05`."""
+    try:
+        value = float(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text.strip()) else text)
+    except ValueError:
+        value = -1.0
+    if not (0 <= value < _LARGEST_POSITION and value.is_integer()):
+        raise InputError(
+            f"{name}, line {line}: {text[:40]!r} is no position in bases. Give BED columns "
+            "(chromosome, start, end, name), or a header with chrom, start and end."
+        )
+    return int(value)
+
+
+def _is_header(keys: set[str]) -> bool:
+    if all(keys.intersection(names) for names in (_CHROMOSOME, _START, _END)):
+        return True
+    # A region may itself be named `region`, but then its row holds a position.
+    return bool(keys.intersection(_LOCATION)) and not any(key[-4:].isdigit() for key in keys)
+
+
+def _is_unplaced(text: str) -> bool:
+    return not text.isdigit() and (text == "tbd" or is_missing(text))
