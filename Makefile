@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RELEASED := fatal: not a git repository (or any of the parent directories): .git
 
-.PHONY: demo test lint stubs lock faults benchmark
+.PHONY: demo test lint stubs freeze lock faults benchmark
 
 demo: .venv/.installed
 	rm -rf demo
@@ -19,10 +20,16 @@ lint: .venv/.developer
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
-	$(BIN)/python scripts/generate_stubs.py --check
+	$(BIN)/buf breaking --against '.git#ref=$(RELEASED)'
+	$(BIN)/python scripts/generate_protos.py --check
+	$(BIN)/python scripts/generate_workers.py --check
 
 stubs: .venv/.developer
-	$(BIN)/python scripts/generate_stubs.py
+	$(BIN)/python scripts/generate_protos.py
+	$(BIN)/python scripts/generate_workers.py
+
+freeze: .venv/.developer
+	$(BIN)/python -m tests.frozen.runs
 
 faults: .venv/.developer
 	$(BIN)/python -m tests.cluster.faults

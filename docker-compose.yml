@@ -136,7 +136,7 @@ services:
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
 
-  # Begin: written by scripts/generate_workers.py
+  # Begin: written from the pipeline
   ingestion: {<<: *worker, command: [service, ingestion]}
   normalization: {<<: *worker, command: [service, normalization]}
   centralization: {<<: *worker, command: [service, centralization]}

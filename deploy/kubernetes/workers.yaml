@@ -1,5 +1,5 @@
 # What differs between the workers. The patches in kustomization.yaml add the rest.
-# Begin: written by scripts/generate_workers.py
+# Begin: written from the pipeline
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -4,41 +4,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cghflow.api import Segmentation, centralize, normalize, run, segment
+    from cghflow.api.batches import cohort, load, run
+    from cghflow.api.steps import Segmentation, centralize, normalize, segment
     from cghflow.client.client import Client, Submitted
     from cghflow.model.errors import InputError, ServerError
-    from cghflow.pipeline.result import SampleResult
-
-__all__ = [
-    "Client",
-    "InputError",
-    "SampleResult",
-    "Segmentation",
-    "ServerError",
-    "Submitted",
-    "centralize",
-    "normalize",
-    "run",
-    "segment",
-]
+    from cghflow.pipeline.result import CohortResult, SampleResult
 
 _HOMES = {
-    "Client": "client.client",
-    "Submitted": "client.client",
-    "ServerError": "model.errors",
-    "InputError": "model.errors",
-    "SampleResult": "runtime.result",
+    "api.batches": ("cohort", "load", "run"),
+    "api.steps": ("Segmentation", "centralize", "normalize", "segment"),
+    "client.client": ("Client", "Submitted"),
+    "model.errors": ("InputError", "ServerError"),
+    "pipeline.result": ("CohortResult", "SampleResult"),
 }
+__all__ = ["Client", "CohortResult", "InputError", "SampleResult", "Segmentation", "ServerError"]
+__all__ += ["Submitted", "centralize", "cohort", "load", "normalize", "run", "segment"]
+
+# The first import of a package binds its name here, which would hide the function `cohort`.
+import_module("cghflow.cohort")
+globals().pop("cohort", None)
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line starts quickly."""
     if name == "__version__":
         return import_module("importlib.metadata").version("cghflow")
-    if name not in __all__:
-        raise AttributeError(f"module 'cghflow' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"cghflow.{_HOMES.get(name, 'api')}"), name)
-    return value
+    for home, names in _HOMES.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(f"cghflow.{home}"), name))
+    raise AttributeError(f"module 'cghflow' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -5,9 +5,10 @@ import pytest
 
 from cghflow.cohort.clustering import MAX_LEAVES, cluster
 from cghflow.cohort.focal import broad_profile
-from cghflow.cohort.null import chance_count, chance_peaks, q_values
+from cghflow.cohort.null import chance_count, chance_peaks
 from cghflow.cohort.parameters import CohortParameters
 from cghflow.cohort.recurrence import find_recurrence
+from cghflow.numerics.significance import benjamini_hochberg
 from tests.cohort.simulated import HG19, member, peaks_of, random_cohort
 
 MB = 1_000_000
@@ -40,7 +41,7 @@ def test_chance_count_is_binomial_for_equal_rates():
 
 
 def test_q_values_are_benjamini_and_hochberg():
-    assert q_values(4 * np.array([0.04, 0.01, 0.9, 0.03])) == pytest.approx(
+    assert benjamini_hochberg(4 * np.array([0.04, 0.01, 0.9, 0.03])) == pytest.approx(
         [0.16 / 3, 0.04, 0.9, 0.16 / 3]
     )
 

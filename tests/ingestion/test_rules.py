@@ -7,8 +7,9 @@ import pytest
 
 from cghflow.ingestion import table_samples
 from cghflow.ingestion.parameters import IngestionParameters
-from cghflow.ingestion.stage import file_stem, group_files, ingest
+from cghflow.ingestion.stage import group_files, ingest
 from cghflow.model import codec
+from cghflow.model.files import file_stem
 from cghflow.model.raw import RawSample, Unreadable
 from tests.ingestion import writers
 from tests.ingestion.writers import (

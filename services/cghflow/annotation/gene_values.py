@@ -11,7 +11,7 @@ from cghflow.model.arrow import as_arrow, as_strings
 from cghflow.model.fit import Call, Fit
 from cghflow.model.genome import Genes
 from cghflow.model.profile import Profile
-from cghflow.numerics.intervals import axis, members, typical_gap
+from cghflow.numerics.intervals import members, place_keys, typical_gap
 from cghflow.references.catalogue import Catalogue
 
 # A gene without probes is covered if one lies within this many bases, or this many typical gaps.
@@ -42,8 +42,8 @@ def probe_states(fit: Fit) -> Integers:
 
 
 def probes_of_genes(genes: Genes, profile: Profile, states: Integers) -> GeneProbes:
-    probes = axis(profile.chromosome, profile.position)
-    start, end = axis(genes.chromosome, genes.start), axis(genes.chromosome, genes.end)
+    probes = place_keys(profile.chromosome, profile.position)
+    start, end = place_keys(genes.chromosome, genes.start), place_keys(genes.chromosome, genes.end)
     first = np.searchsorted(probes, start, side="left")
     stop = np.searchsorted(probes, end, side="right")
     before, after = np.maximum(first - 1, 0), np.minimum(first, probes.size - 1)

@@ -15,7 +15,7 @@ from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.fit import Call
 from cghflow.model.genome import Genome
-from cghflow.numerics.intervals import axis, covered_length, overlapping
+from cghflow.numerics.intervals import covered_length, overlapping, place_keys
 from cghflow.references.builds import BUILDS, canonical_build
 from cghflow.tables.regions import RegionTable, cell
 
@@ -31,7 +31,7 @@ _BUILD_WORD = re.compile(r"(?:hg|grch|ncbi)\d\d(?!\d)", re.IGNORECASE)
 
 
 class Track(NamedTuple):
-    """Regions in order of their start, on `intervals.axis`."""
+    """Regions in order of their start, on `intervals.place_keys`."""
 
     start: Integers
     end: Integers
@@ -59,8 +59,8 @@ def load_track(file: InputFile) -> Track:
     declared = re.findall(r"\bdb=\"?(\w+)", " ".join(table.browser_lines))
     named = {canonical_build(word) for word in _BUILD_WORD.findall(file.name)} & BUILDS.keys()
     return Track(
-        start=axis(np.array(chromosomes), np.array(starts)),
-        end=axis(np.array(chromosomes), np.array(ends)),
+        start=place_keys(np.array(chromosomes), np.array(starts)),
+        end=place_keys(np.array(chromosomes), np.array(ends)),
         names=list(names),
         last_starts=dict(zip(chromosomes, starts, strict=True)),
         builds=frozenset(map(canonical_build, declared or named)),
@@ -73,8 +73,8 @@ def track_overlaps(
 ) -> list[list[TrackOverlap]]:
     """For each call, the tracks that it overlaps."""
     chromosome = np.array([call.chromosome for call in calls], dtype=np.int64)
-    call_start = axis(chromosome, np.array([call.start for call in calls], dtype=np.int64))
-    call_end = axis(chromosome, np.array([call.end for call in calls], dtype=np.int64))
+    call_start = place_keys(chromosome, np.array([call.start for call in calls], dtype=np.int64))
+    call_end = place_keys(chromosome, np.array([call.end for call in calls], dtype=np.int64))
     overlaps: list[list[TrackOverlap]] = [[] for _ in calls]
     for file, name in track_names(files).items():
         track = load_track(file)

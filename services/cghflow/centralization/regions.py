@@ -1,16 +1,13 @@
 """Regions that the user knows to be normal."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from cghflow.model.arrays import Flags
-from cghflow.model.chromosomes import chromosome_code
 from cghflow.model.errors import InputError
 from cghflow.model.profile import Profile
-
-_REGION = re.compile(r"([^:]+)(?::\s*(\d[\d,]{0,14})\s*-\s*(\d[\d,]{0,14}))?")
+from cghflow.model.regions import Region, parse_region
 
 
 def probes_in(regions: Sequence[str], profile: Profile, sample: str) -> Flags:
@@ -31,13 +28,10 @@ def probes_in(regions: Sequence[str], profile: Profile, sample: str) -> Flags:
 
 
 def _parse(region: str) -> tuple[int, float, float]:
-    match = _REGION.fullmatch(region.strip())
-    code = chromosome_code(match[1]) if match else None
-    if match and code and match[2] is None:
-        return code, -np.inf, np.inf
-    if match and code:
-        start, end = (int(number.replace(",", "")) for number in (match[2], match[3]))
-        if start <= end:
+    match parse_region(region):
+        case Region(chromosome=int(code), start=None):
+            return code, -np.inf, np.inf
+        case Region(chromosome=int(code), start=int(start), end=int(end)) if start <= end:
             return code, start, end
     raise InputError(
         f"{region!r} is no normal region. Write a chromosome, such as 2, "

@@ -10,12 +10,10 @@ from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.centralization.peak_rule import centre_on_peak
 from cghflow.centralization.regions import probes_in
 from cghflow.centralization.spacing import choose_level
-from cghflow.model.arrays import Flags
 from cghflow.model.centring import Centring
 from cghflow.model.chromosomes import UNPLACED, X, Y
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding, Severity
-from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
 
 _LEAST_AUTOSOMES = 5
@@ -43,7 +41,7 @@ def _choose(sample: Sample, parameters: CentralizationParameters) -> _Outcome:
     if profile.log2.size == 0:
         raise InputError(f"{sample.name} has no probe to centre. Check its missing values.")
     autosomal = (profile.chromosome != X) & (profile.chromosome != Y)
-    autosomes = _subset(profile, autosomal) if autosomal.any() else profile
+    autosomes = profile.take(autosomal) if autosomal.any() else profile
     levels = find_levels(autosomes)
 
     if parameters.baseline is not None:
@@ -74,10 +72,6 @@ def _choose(sample: Sample, parameters: CentralizationParameters) -> _Outcome:
     return centring, findings
 
 
-def _subset(profile: Profile, keep: Flags) -> Profile:
-    return Profile(profile.chromosome[keep], profile.position[keep], profile.log2[keep])
-
-
 def _centring(levels: Levels, offset: float, rule: str, reason: str) -> Centring:
     return Centring(
         offset=float(offset),
@@ -104,7 +98,7 @@ def _on_levels(levels: Levels) -> tuple[Centring, bool]:
 
 
 def _on_regions(sample: Sample, regions: tuple[str, ...], levels: Levels) -> _Outcome:
-    normal = _subset(sample.profile, probes_in(regions, sample.profile, sample.name))
+    normal = sample.profile.take(probes_in(regions, sample.profile, sample.name))
     own = find_levels(normal)
     main = np.argmax(own.share)
     offset, doubt = float(own.height[main]), ""

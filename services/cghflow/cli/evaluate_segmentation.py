@@ -98,15 +98,15 @@ def _compare_on_file(
 ) -> None:
     from cghflow.evaluation.lai_figures import stacked_fits
     from cghflow.model.chromosomes import chromosome_code
-    from cghflow.model.profile import Profile
     from cghflow.model.raw import Unreadable
     from cghflow.pipeline.direct import centred_sample
-    from cghflow.pipeline.stages import INGESTION, SEGMENTATION
+    from cghflow.pipeline.stages import ingest
     from cghflow.pipeline.submission import UniqueNames
     from cghflow.reporting.folder import folder_name
+    from cghflow.segmentation.stage import segment
 
     names = UniqueNames()
-    for raw in INGESTION((file,), parameters=parameters):
+    for raw in ingest((file,), parameters):
         if isinstance(raw, Unreadable):
             raise InputError(raw.message)
         sample = centred_sample(raw, parameters)
@@ -120,10 +120,9 @@ def _compare_on_file(
             title += f" (centred by {-sample.centring.offset:+.3f})"
         # The whole array is fitted even so, since some methods take their noise from all of it.
         fits = {
-            method: SEGMENTATION(sample, method, parameters=parameters).fitted[shown]
+            method: segment(sample, method, parameters.for_method(method)).fitted[shown]
             for method in parameters.methods
         }
-        part = Profile(whole.chromosome[shown], whole.position[shown], whole.log2[shown])
         path = out / f"{folder_name(names.claim(sample.name))}.png"
-        stacked_fits(part, fits, title).savefig(path)
+        stacked_fits(whole.take(shown), fits, title).savefig(path)
         print(f"Wrote {path}.")

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from cghflow.cli.options import with_options
-from cghflow.cli.result_folders import result_folders, save_files
 from cghflow.model.errors import InputError
 from cghflow.pipeline.options import parse_options
-from cghflow.reporting.folder import folder_name, read_folder
+from cghflow.reporting.folder import FolderFiles, folder_name, result_folders, save_files
 from cghflow.reporting.parameters import ExportParameters
 
 
@@ -22,6 +21,7 @@ def command(
     """Write stored results as VCF, BED, bedGraph, ISCN, or for GISTIC and cBioPortal."""
     from cghflow.reporting.exports.registry import Exporter
     from cghflow.reporting.exports.subject import Subject
+    from cghflow.reporting.stored import read_result
 
     parameters = parse_options(ExportParameters, options)
     exporter = Exporter(parameters.formats, parameters.study)
@@ -29,7 +29,7 @@ def command(
     seen: dict[str, Path] = {}
     written = 0
     for folder in folders.values():
-        result = read_folder(folder)
+        result = read_result(FolderFiles(folder), folder)
         stem = folder_name(result.name)
         if (first := seen.setdefault(stem.casefold(), folder)) != folder:
             raise InputError(

@@ -8,7 +8,7 @@ import typer
 
 from cghflow.cli.options import with_options
 from cghflow.ingestion.parameters import IngestionParameters
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, printable
 from cghflow.model.files import InputFile
 from cghflow.pipeline.options import parse_options
 
@@ -53,8 +53,7 @@ def command(
 
 
 def _print(text: str, err: bool = False) -> None:
-    # A name from a file must not steer the terminal.
-    typer.echo("".join(c if c.isprintable() else " " for c in text), err=err)
+    typer.echo(printable(text), err=err)
 
 
 def _describe(sample: "RawSample") -> Iterator[tuple[str, str]]:

@@ -47,21 +47,12 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-class _NoPandas:
-    """No command needs pandas, but pyarrow imports it if it can, which takes 0.3 s."""
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
-
-
 def main() -> None:
     # Threads spread samples and chromosomes; BLAS's own would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage: collecting among them, or at exit, costs 0.3 s.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    sys.meta_path.insert(0, _NoPandas())
     first = sys.argv[1] if len(sys.argv) > 1 else None
     try:
         build_app(first if any(first in names for names in COMMANDS.values()) else None)()

@@ -19,7 +19,7 @@ def with_options(
 ) -> Callable[[Command], Command]:
     """Add an option per field of `kind`; the command gets those given as a dict named `into`.
 
-    `runtime.options.parse_options(kind, options)` makes the dataclass of that dict. With
+    `pipeline.options.parse_options(kind, options)` makes the dataclass of that dict. With
     `environment`, each option is also a `CGHFLOW_*` variable.
     """
     options = options_of(kind).values()
@@ -31,7 +31,7 @@ def with_options(
             given = {
                 option.name: key_values(option, value) if option.shape == "mapping" else value
                 for option, value in values
-                if value is not None and value is not False and value != []
+                if value is not None and value != []
             }
             command(**arguments, **{into: given})
 
@@ -61,18 +61,19 @@ def _parameter(option: Option, environment: bool, panel: str) -> inspect.Paramet
     item: Any = Path if option.item is InputFile else str if option.choices else option.item
     metavar = "|".join(option.choices) or {InputFile: "FILE"}.get(option.item)
     shown = option.shape == "one" and option.default not in (None, "") and item is not bool
+    name = option.singular.replace("_", "-")
     flag = typer.Option(
-        f"--{option.singular.replace('_', '-')}",
+        f"--{name}/--no-{name}" if item is bool else f"--{name}",
         help=option.description + (" Repeatable." if option.shape != "one" else ""),
         metavar="KEY=VALUE" if option.shape == "mapping" else metavar,
         envvar=f"CGHFLOW_{option.singular.upper()}" if environment else None,
         show_default=str(option.default) if shown else False,
         rich_help_panel=panel,
     )
-    annotation = item if item is bool else (item if option.shape == "one" else list[item]) | None
+    annotation = (item if option.shape == "one" else list[item]) | None
     return inspect.Parameter(
         option.name,
         inspect.Parameter.KEYWORD_ONLY,
-        default=False if item is bool else None,
+        default=None,
         annotation=Annotated[annotation, flag],
     )

@@ -1,13 +1,14 @@
 """`cghflow plot`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from cghflow.model.errors import InputError
-
-View = Literal["genome", "karyogram", "methods", "density", "slide", "baseline"]
+from cghflow.reporting.document import DOCUMENT_FILE
+from cghflow.reporting.folder import FolderFiles
+from cghflow.reporting.parameters import View
 
 
 def command(
@@ -21,9 +22,13 @@ def command(
     dpi: Annotated[int, typer.Option(min=50, max=600, help="Dots per inch.")] = 200,
 ) -> None:
     """Draw a view of a stored result as PNG, SVG or PDF."""
-    from cghflow.reporting.figures.views import picture
+    from cghflow.reporting.figures.views import draw, picture
 
-    content = picture(result, view, region, out.suffix.lower().lstrip("."), dpi)
+    if not (result / DOCUMENT_FILE).is_file():
+        raise InputError(f"{result} is no result folder. Give that of one sample.")
+    content = picture(
+        draw(FolderFiles(result), result, view, region), out.suffix.lower().lstrip("."), dpi
+    )
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(content)

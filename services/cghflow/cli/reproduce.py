@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cghflow.cli.analysis import printable
 from cghflow.cli.remote import connect, with_server
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, printable
 from cghflow.model.files import InputFile
 
 if TYPE_CHECKING:
@@ -49,6 +48,7 @@ def command(
 
 def _of_folder(folder: Path, places: list[Path]) -> "Reproduction":
     from cghflow.pipeline.reproduction import reproduce
+    from cghflow.pipeline.result import SampleResult
     from cghflow.references.builds import reference_folder
 
     folders = [p for p in (*places, folder.resolve().parent, reference_folder()) if p.is_dir()]
@@ -64,8 +64,7 @@ def _of_folder(folder: Path, places: list[Path]) -> "Reproduction":
             "was found. Give it, or its folder, after the result."
         )
 
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return reproduce({p.relative_to(folder).as_posix(): p.read_bytes() for p in paths}, find)
+    return reproduce(SampleResult.at(folder), find)
 
 
 def _of_run(run_id: str, remote: dict[str, Any]) -> Iterator["Reproduction"]:
@@ -81,6 +80,6 @@ def _of_run(run_id: str, remote: dict[str, Any]) -> Iterator["Reproduction"]:
             return InputFile(wanted.name, wanted.sha256, copies[wanted.sha256])
 
         analysed = (result for result in client.results(client.get(run_id)) if result.ok)
-        yield from (reproduce(result.files, find) for result in analysed)
+        yield from (reproduce(result, find) for result in analysed)
         if not copies:
             raise InputError(f"Run {run_id} has no result to reproduce.")

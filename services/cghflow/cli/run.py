@@ -1,12 +1,11 @@
 """`cghflow run`"""
 
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, deliver, prepare_folder
+from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, show
 from cghflow.cli.compiling import announce_compiling
 from cghflow.cli.options import with_options
 from cghflow.pipeline.parameters import Parameters
@@ -24,14 +23,19 @@ def command(
     sample_sheet: SheetOption = None,
     protocol_dir: ProtocolDirOption = None,
     overwrite: OverwriteOption = False,
+    skip_existing: Annotated[
+        bool,
+        typer.Option(
+            "--skip-existing", help="Keep a sample's result if its file and options are the same."
+        ),
+    ] = False,
     options: dict[str, Any],
 ) -> None:
     """Analyse array files here, with no server."""
-    from cghflow.pipeline.direct import analyse
+    from cghflow.pipeline.batch import Batch
     from cghflow.sheets.local import plan
 
     submissions, unopened = plan(inputs or (), options, sample_sheet, protocol_dir)
-    prepare_folder(out)
+    results = Batch(out, overwrite).analyse(submissions, unopened, skip_existing)
     announce_compiling()
-    results = chain(analyse(submissions, out), unopened)
-    deliver(results, out, overwrite, len(submissions) + len(unopened))
+    show(results, out, len(submissions) + len(unopened))

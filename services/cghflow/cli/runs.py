@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from cghflow.cli.analysis import OverwriteOption, deliver, prepare_folder, printable
+from cghflow.cli.analysis import OverwriteOption, show
 from cghflow.cli.options import with_options
 from cghflow.cli.remote import connect, with_server
 from cghflow.cohort.parameters import CohortParameters
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, printable
 from cghflow.pipeline.parameters import Parameters
 
 command = typer.Typer(help="List and manage the runs of a server.")
@@ -99,7 +99,7 @@ def get(context: typer.Context, run_id: RunId, remote: Remote) -> None:
 def watch(context: typer.Context, run_id: RunId, remote: Remote) -> None:
     """Wait for a run, and print a line per sample."""
     with _connect(context, remote) as client:
-        deliver(client.results(client.wait(run_id)), None, False, 1)
+        show(client.results(client.wait(run_id)), None, 1)
 
 
 @command.command()
@@ -112,9 +112,11 @@ def download(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Wait for a run, and write its result folders."""
-    prepare_folder(out)
+    from cghflow.pipeline.batch import Batch
+
+    batch = Batch(out, overwrite)
     with _connect(context, remote) as client:
-        deliver(client.results(client.wait(run_id)), out, overwrite, 1)
+        show(batch.add(client.results(client.wait(run_id))), out, 1)
 
 
 @command.command()

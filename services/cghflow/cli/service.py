@@ -14,11 +14,7 @@ from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name
 @with_settings(ServiceSettings)
 def command(
     name: Annotated[
-        str,
-        typer.Argument(
-            help="gateway, ingestion, normalization, centralization, segmentation, annotation "
-            "or reporting."
-        ),
+        str, typer.Argument(help="gateway, or a stage of the pipeline, such as normalization.")
     ],
     options: dict[str, Any],
     method: Annotated[
@@ -27,7 +23,6 @@ def command(
 ) -> None:
     """Run one service on Kafka. A stage takes free ports unless it is given some."""
     from cghflow.pipeline.stages import STAGES
-    from cghflow.runtime.kafka.connection import explained
     from cghflow.runtime.lifecycle import server_process
     from cghflow.runtime.messages import queue_name
 
@@ -36,7 +31,7 @@ def command(
     if name != "gateway":  # so that any number of workers can share a host
         options = {"port": 0, "metrics_port": 0} | options
     settings, method = parse_options(ServiceSettings, options), checked_name(method)
-    with server_process(queue_name(name, method)), explained(settings):
+    with server_process(queue_name(name, method)):
         if name == "gateway":
             from cghflow.gateway.service import run_gateway
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, deliver, prepare_folder
+from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, show
 from cghflow.cli.options import with_options
 from cghflow.cli.remote import connect, with_server
 from cghflow.pipeline.parameters import Parameters
@@ -30,8 +30,9 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Send array files to a server. Prints the run ids, or the results if it waits."""
-    if out:
-        prepare_folder(out)
+    from cghflow.pipeline.batch import Batch
+
+    batch = Batch(out, overwrite)
     with connect(remote) as client:
         submitted = client.submit(
             inputs or (), sample_sheet=sample_sheet, idempotency_key=idempotency_key, **options
@@ -40,7 +41,7 @@ def command(
             print(run_id, file=sys.stderr if wait or out else sys.stdout, flush=True)
         if wait or out:
             expected = len(submitted.run_ids) + len(submitted.unopened)
-            deliver(submitted.results(), out, overwrite, expected)
+            show(batch.add(submitted.results()), out, expected)
         elif submitted.unopened:
             print(*(result.error for result in submitted.unopened), sep="\n", file=sys.stderr)
             raise typer.Exit(1)

@@ -1,6 +1,7 @@
 """`cghflow.Client`: submit arrays to a gateway, follow their runs and fetch their results."""
 
 import hashlib
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator, Sequence
@@ -15,10 +16,12 @@ from cghflow.client.connection import TRANSFER_SECONDS, Connection
 from cghflow.cohort.parameters import CohortParameters
 from cghflow.model.errors import InputError, ServerError
 from cghflow.model.files import InputFile
+from cghflow.pipeline.batch import Batch
+from cghflow.pipeline.inputs import Inputs, as_paths, group_arrays, open_files
 from cghflow.pipeline.options import Options, parse_options, side_inputs, tidy_options
 from cghflow.pipeline.parameters import Parameters
 from cghflow.pipeline.protocol import unknown_protocol
-from cghflow.pipeline.result import SampleResult, collect
+from cghflow.pipeline.result import CohortResult, SampleResult, collect
 from cghflow.pipeline.submission import UniqueNames
 from cghflow.references.builds import installed_references
 from cghflow.runtime.rpc import protobuf
@@ -61,7 +64,7 @@ class Client:
 
     def submit(
         self,
-        inputs: local.Inputs = (),
+        inputs: Inputs = (),
         *,
         sample_sheet: str | Path | None = None,
         idempotency_key: str | None = None,
@@ -70,15 +73,23 @@ class Client:
         """Upload arrays and start a run for each, with the options of `cghflow run`."""
         options = {"references": installed_references()} | tidy_options(Parameters, options)
         parameters = self._send_options(parameters_pb2.Parameters(), Parameters, options)
-        key, paths = idempotency_key or uuid.uuid4().hex, local.as_paths(inputs)
-        if sample_sheet:
-            return Submitted(self, self._submit_sheet(Path(sample_sheet), paths, parameters, key))
-        files, unopened = local.open_files(paths)
-        typed = parse_options(Parameters, options)
+        key = idempotency_key or uuid.uuid4().hex
+        with tempfile.TemporaryDirectory() as scratch:
+            paths = as_paths(inputs, Path(scratch))
+            if sample_sheet:
+                return Submitted(
+                    self, self._submit_sheet(Path(sample_sheet), paths, parameters, key)
+                )
+            return self._submit_files(paths, parse_options(Parameters, options), parameters, key)
+
+    def _submit_files(
+        self, paths: list[Path], typed: Parameters, parameters: Any, key: str
+    ) -> "Submitted":
+        files, unopened = open_files(paths)
         whole = typed.quantile_batch and files
         run_ids: list[str] = []
         try:
-            for group in [files] if whole else local.group_arrays(files, typed):
+            for group in [files] if whole else group_arrays(files, typed):
                 request = api.SubmitRunRequest(
                     files=[self._upload(file) for file in group],
                     parameters=parameters,
@@ -159,7 +170,7 @@ class Client:
         request = api.DownloadInputRequest(run_id=run_id, sha256=sha256)
         return self._fetch("DownloadInput", request, sha256)
 
-    def cohort(self, run_ids: Sequence[str], **options: Any) -> dict[str, bytes]:
+    def cohort(self, run_ids: Sequence[str], **options: Any) -> CohortResult:
         """The files of `cghflow cohort`, by name."""
         options = {"references": installed_references()} | options
         parameters = self._send_options(
@@ -167,7 +178,8 @@ class Client:
         )
         request = api.SummarizeCohortRequest(run_ids=run_ids, parameters=parameters)
         start = partial(self._gateway.start, "SummarizeCohort", request, TRANSFER_SECONDS)
-        return self._gateway.persist(lambda: protobuf.joined_chunks(part.file for part in start()))
+        files = self._gateway.persist(lambda: protobuf.joined_chunks(p.file for p in start()))
+        return CohortResult(files)
 
     def audit(self, run_id: str = "") -> Iterator[api.AuditEntry]:
         return self._pages(
@@ -280,10 +292,10 @@ class Submitted:
         return self.run_ids[0]
 
     def wait(
-        self, timeout: float | None = None, out: str | Path | None = None
+        self, timeout: float | None = None, out: str | Path | None = None, overwrite: bool = False
     ) -> list[SampleResult]:
         """One result per sample, as `cghflow.run` gives them. Raises TimeoutError."""
-        return collect(self.results(timeout), out)
+        return collect(Batch(out, overwrite).add(self.results(timeout)))
 
     def results(self, timeout: float | None = None) -> Iterator[SampleResult]:
         """Each as soon as its run has ended."""

@@ -1,7 +1,6 @@
 """Calls to the gateway with a token, a deadline and patience while it is away."""
 
 import os
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import grpc
 
 from cghflow.model.errors import InputError, ServerError
+from cghflow.runtime.retry import persist
 from cghflow.runtime.rpc.channel import open_channel
 from cghflow.v1.gateway_pb2_grpc import GatewayServiceStub
 
@@ -44,22 +44,18 @@ class Connection:
 
     def persist(self, attempt: Callable[[], T]) -> T:
         """Repeats `attempt` while the gateway is away. A mistyped address fails soon."""
-        deadline, pause = None, 0.05
-        while True:
-            try:
-                answer = attempt()
-            except grpc.RpcError as error:
-                code, details = error.code(), error.details() or ""
-                if code == grpc.StatusCode.INVALID_ARGUMENT:
-                    raise InputError(details) from None
-                if code != grpc.StatusCode.UNAVAILABLE:
-                    raise ServerError(code, details) from None
-                patience = self._patience if self._reached else _FIRST_CONTACT_SECONDS
-                deadline = deadline or time.monotonic() + patience
-                if time.monotonic() > deadline:
-                    raise ServerError(code, f"Cannot reach {self._address}: {details}") from None
-                time.sleep(pause)
-                pause = min(2 * pause, 1)
-            else:
-                self._reached = True
-                return answer
+        seconds = self._patience if self._reached else _FIRST_CONTACT_SECONDS
+        return persist(lambda: self._translated(attempt), seconds=seconds)
+
+    def _translated(self, attempt: Callable[[], T]) -> T:
+        try:
+            answer = attempt()
+        except grpc.RpcError as error:
+            code, details = error.code(), error.details() or ""
+            if code == grpc.StatusCode.INVALID_ARGUMENT:
+                raise InputError(details) from None
+            if code == grpc.StatusCode.UNAVAILABLE:
+                details = f"Cannot reach {self._address}: {details}"
+            raise ServerError(code, details) from None
+        self._reached = True
+        return answer

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
-from cghflow.cohort.null import chance_count, q_values
+from cghflow.cohort.null import chance_count
 from cghflow.cohort.peaks import SIGNS, Direction
 from cghflow.cohort.tiles import Tiles
 from cghflow.model.arrays import Integers
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.genome import Genome
+from cghflow.numerics.significance import benjamini_hochberg
 
 # An arm is assessed in the samples whose segments cover this share of it.
 _MIN_COVERAGE = 0.25
@@ -58,7 +59,9 @@ def arm_events(tiles: dict[int, Tiles], genome: Genome | None, size: int) -> lis
             assessed=np.flatnonzero(assessed[row]),
             q_value=q,
         )
-        for (row, call), q in zip(tests, q_values(np.array(p) * len(p)).tolist(), strict=True)
+        for (row, call), q in zip(
+            tests, benjamini_hochberg(np.array(p) * len(p)).tolist(), strict=True
+        )
     ]
 
 

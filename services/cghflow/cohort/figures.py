@@ -16,7 +16,7 @@ from cghflow.cohort.records import Records
 from cghflow.cohort.recurrence import Recurrence
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.chromosomes import NAMES, X
-from cghflow.numerics.intervals import axis
+from cghflow.numerics.intervals import place_keys
 from cghflow.reporting.palette import CALL_COLOURS
 
 GROUP_COLOURS = ("#009e73", "#cc79a7")
@@ -114,9 +114,9 @@ class GenomeFigures:
         samples = np.arange(size)[:, None]
         for code, on in self._found.tiles.items():
             bins, positions = self._bins_within(code, 0, int(on.stop.max()))
-            places = axis(samples, positions)
-            tile = np.searchsorted(axis(on.sample, on.start), places, side="right") - 1
-            held = (tile >= 0) & (places < axis(on.sample, on.stop)[tile])
+            places = place_keys(samples, positions)
+            tile = np.searchsorted(place_keys(on.sample, on.start), places, side="right") - 1
+            held = (tile >= 0) & (places < place_keys(on.sample, on.stop)[tile])
             centres[:, bins] = np.where(held, on.log2[tile], np.nan)
         shown = centres.copy()
         for code, on in self._found.tiles.items():

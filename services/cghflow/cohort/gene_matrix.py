@@ -9,7 +9,7 @@ from cghflow.cohort.tiles import Tiles
 from cghflow.model.arrays import Integers
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.genome import Genes
-from cghflow.numerics.intervals import axis
+from cghflow.numerics.intervals import place_keys
 from cghflow.reporting import tsv
 
 # Genes are written in blocks of about this many cells, which bounds the working memory.
@@ -54,16 +54,16 @@ class _TileFinder:
         self._tiles = tiles
         self._samples = np.arange(size)[:, None]
         # Samples lie end to end on one axis, as chromosomes do elsewhere.
-        self._start = axis(tiles.sample, tiles.inner_start)
-        self._stop = axis(tiles.sample, tiles.inner_stop)
+        self._start = place_keys(tiles.sample, tiles.inner_start)
+        self._stop = place_keys(tiles.sample, tiles.inner_stop)
         self._by_gravity = np.lexsort((np.abs(tiles.log2), np.abs(tiles.level)))
         self._gravity = np.append(np.argsort(self._by_gravity), 0)
 
     def tiles_of(self, start: Integers, stop: Integers) -> Integers:
         """Indexed [gene, sample]; -1 for none."""
         tiles = self._tiles
-        first = np.searchsorted(self._stop, axis(self._samples, start), side="right")
-        last = np.searchsorted(self._start, axis(self._samples, stop))
+        first = np.searchsorted(self._stop, place_keys(self._samples, start), side="right")
+        last = np.searchsorted(self._start, place_keys(self._samples, stop))
         chosen = np.where(last > first, first, -1)
         if (cut := last > first + 1).any():
             spans = np.column_stack((first[cut], last[cut])).ravel()

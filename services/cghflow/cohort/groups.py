@@ -8,13 +8,13 @@ import numpy as np
 from cghflow.cohort.arms import ArmEvent
 from cghflow.cohort.inclusion import listed
 from cghflow.cohort.members import Member
-from cghflow.cohort.null import q_values
 from cghflow.cohort.parameters import CohortParameters
 from cghflow.cohort.peaks import Peak
 from cghflow.model.arrays import Integers
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
+from cghflow.numerics.significance import benjamini_hochberg
 from cghflow.tables.rows import column_key, find_header, read_rows
 
 _SAMPLE = ("sample", "sampleid", "samplename", "id", "name", "array")
@@ -104,6 +104,6 @@ def compare(events: Sequence[Peak | ArmEvent], groups: Groups) -> list[Differenc
     tests = [(event, counts(event.samples), counts(event.assessed)) for event in events]
     tests = [test for test in tests if any(test[1]) and all(test[2])]
     p = [float(fisher_exact([yes, np.subtract(of, yes)]).pvalue) for _, yes, of in tests]
-    q = q_values(np.array(p) * len(p)).tolist()
+    q = benjamini_hochberg(np.array(p) * len(p)).tolist()
     differences = [Difference(*test, *values) for test, *values in zip(tests, p, q, strict=True)]
     return sorted(differences, key=lambda difference: difference.p_value)

@@ -6,7 +6,7 @@ from cghflow.annotation.tracks import check_build, load_track
 from cghflow.cohort.tiles import Regions
 from cghflow.model.files import InputFile
 from cghflow.model.genome import Genome
-from cghflow.numerics.intervals import axis
+from cghflow.numerics.intervals import place_keys
 
 
 def read_mask(file: InputFile, genome: Genome | None) -> dict[int, Regions]:
@@ -15,7 +15,7 @@ def read_mask(file: InputFile, genome: Genome | None) -> dict[int, Regions]:
         check_build(track, file.name, genome)
     mask = {}
     for code in track.last_starts:
-        ends = axis(np.array([code, code + 1]), np.zeros(2, dtype=np.int64))
+        ends = place_keys(np.array([code, code + 1]), np.zeros(2, dtype=np.int64))
         rows = slice(*np.searchsorted(track.start, ends))
         mask[code] = Regions(track.start[rows] - ends[0] - 1, track.end[rows] - ends[0])
     return mask

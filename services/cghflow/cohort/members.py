@@ -5,18 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from math import ceil
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.chromosomes import NAMES, UNPLACED, X, Y
-from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.fit import CallKind
-from cghflow.reporting.summary import FORMAT_VERSION
+from cghflow.reporting.document import read_document, reading
 
 MEMBER_FILES = ("result.json", "segments.seg")
 LEVELS: dict[CallKind, int] = {"deep_deletion": -2, "loss": -1, "gain": 1, "amplification": 2}
@@ -46,14 +45,6 @@ class Member(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...] = ()
 
 
-class _Summary(Struct):
-    sample: str
-    genome: str | None
-    qc_verdict: str
-    sex: str | None
-    segments: int
-
-
 class _Call(Struct):
     chromosome: str
     start: int
@@ -63,13 +54,6 @@ class _Call(Struct):
     probes: int
     call: CallKind
     log2: float
-
-
-class _Result(Struct):
-    format_version: Annotated[int, Meta(le=FORMAT_VERSION)]
-    summary: _Summary
-    calls: list[_Call]
-    sheet_columns: dict[str, str]
 
 
 class _Piece(NamedTuple):
@@ -86,35 +70,31 @@ def member_from_result(files: Mapping[str, bytes], source: str = "a stored run")
 
     So a cohort counts just what each sample's own report shows.
     """
-    try:
-        result = msgspec.json.decode(files["result.json"], type=_Result)
+    document, calls = read_document(files, source), defaultdict(list)
+    summary = document["summary"]
+    with reading(source):
         lines = (line.split(b"\t") for line in files["segments.seg"].splitlines()[1:])
         segments = [
             _Piece(NAMES.index(name.decode()), int(start), int(end), int(probes), float(log2))
             for _, name, start, end, probes, log2 in lines
         ]
-        if len(segments) != result.summary.segments:
-            raise ValueError(f"segments.seg has {len(segments)} of {result.summary.segments} rows")
-    except (ValueError, LookupError) as error:
-        raise InputError(
-            f"{source} is damaged, or from a later release of cghflow ({error}). "
-            "Analyse the sample again, or upgrade cghflow."
-        ) from error
-    calls = defaultdict(list)
-    for call in sorted(result.calls, key=lambda call: (call.start, call.end)):
+        if len(segments) != summary["segments"]:
+            raise ValueError(f"segments.seg has {len(segments)} of {summary['segments']} rows")
+        found = msgspec.convert(document["calls"], list[_Call])
+    for call in sorted(found, key=lambda call: (call.start, call.end)):
         calls[call.chromosome].append(call)
     pieces = [
         piece
         for code, group in groupby(segments, lambda segment: segment.chromosome)
-        if code != UNPLACED and (code != Y or result.summary.sex == "male")
+        if code != UNPLACED and (code != Y or summary.get("sex") == "male")
         for piece in _pieces(code, list(group), calls[NAMES[code]])
     ]
     table = np.array(pieces, dtype=np.float64).reshape(-1, len(_Piece._fields))
     chromosome, start, end, probes, _, level = table.T.astype(np.int64, order="C")
     return Member(
-        name=result.summary.sample,
+        name=summary["sample"],
         source=source,
-        genome=result.summary.genome,
+        genome=summary["genome"],
         chromosome=chromosome,
         start=start,
         end=end,
@@ -122,8 +102,8 @@ def member_from_result(files: Mapping[str, bytes], source: str = "a stored run")
         log2=table[:, 4].copy(),
         ignored=np.zeros(len(pieces), dtype=np.bool_),
         level=level,
-        sheet_columns=result.sheet_columns,
-        qc_verdict=result.summary.qc_verdict,
+        sheet_columns=document["sheet_columns"],
+        qc_verdict=summary["qc_verdict"],
     )
 
 

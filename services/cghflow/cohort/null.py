@@ -62,12 +62,3 @@ def chance_count(rates: Floats, count: int) -> float:
     for rate in rates[rates > 0].tolist():
         chance = np.convolve(chance, (1 - rate, rate))
     return float(np.clip(chance[count:].sum(), SMALLEST, 1))
-
-
-def q_values(expected: Floats) -> Floats:
-    """Benjamini and Hochberg's, from how many results as strong as each chance would give."""
-    order = np.argsort(expected, kind="stable")
-    rates = expected[order] / np.arange(1, expected.size + 1)
-    q = np.empty(expected.size)
-    q[order] = np.minimum.accumulate(rates[::-1])[::-1]
-    return np.minimum(q, 1)

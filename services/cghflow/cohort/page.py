@@ -10,7 +10,7 @@ from cghflow.cohort import figures
 from cghflow.cohort.frequency import Frequency, frequencies
 from cghflow.cohort.records import Records
 from cghflow.cohort.recurrence import Recurrence
-from cghflow.reporting.summary import NOTICE
+from cghflow.reporting.document import NOTICE
 
 # Beyond this many samples the heat map's rows are too thin for their names.
 _NAMED_ROWS = 100

@@ -11,9 +11,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cghflow.cohort.null import chance_peaks, q_values
+from cghflow.cohort.null import chance_peaks
 from cghflow.cohort.tiles import Regions, Tiles, pile_up
 from cghflow.model.arrays import Flags, Floats, Integers
+from cghflow.numerics.significance import benjamini_hochberg
 
 Direction = Literal["gain", "loss"]
 SIGNS: dict[Direction, int] = {"gain": 1, "loss": -1}
@@ -63,7 +64,7 @@ def find_peaks(
         for peak, expected in _peel(code, call, tiles[code], heights, min(max_q_value, _CHANCE))
         if code not in mask or not mask[code].cover_most(*np.array([[peak.start - 1], [peak.end]]))
     ]
-    q = q_values(np.array([expected for _, expected in found])).tolist()
+    q = benjamini_hochberg(np.array([expected for _, expected in found])).tolist()
     peaks = [replace(peak, q_value=value) for (peak, _), value in zip(found, q, strict=True)]
     significant = [peak for peak in peaks if peak.q_value < max_q_value]
     return sorted(significant, key=lambda peak: (peak.q_value, -peak.score))

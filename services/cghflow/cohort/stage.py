@@ -14,9 +14,10 @@ from cghflow.cohort.members import Member
 from cghflow.cohort.page import cohort_page
 from cghflow.cohort.parameters import CohortParameters
 from cghflow.cohort.recurrence import find_recurrence
+from cghflow.model.codec import to_json
 from cghflow.model.record import ResultFiles
 from cghflow.reporting import tsv
-from cghflow.reporting.summary import NOTICE, to_json
+from cghflow.reporting.document import NOTICE
 from cghflow.reporting.tables import records_tsv
 
 FORMAT_VERSION = 1
@@ -70,10 +71,7 @@ def _frequencies_tsv(frequency: dict[int, Frequency]) -> bytes:
         for code, (edges, gained, lost, assessed) in frequency.items()
     ]
     chromosome, start, end, gained, lost, assessed = np.hstack(parts).astype(np.int64)
-    counts = {"start": start, "end": end, "gained": gained, "lost": lost, "assessed": assessed}
-    return tsv.columns_tsv(
-        {"chromosome": tsv.chromosome_column(chromosome)}
-        | {name: tsv.integer_column(values) for name, values in counts.items()}
-        | {"gain_frequency": tsv.log2_column(gained / assessed)}
-        | {"loss_frequency": tsv.log2_column(lost / assessed)}
-    )
+    columns = {"chromosome": chromosome, "start": start, "end": end}
+    columns |= {"gained": gained, "lost": lost, "assessed": assessed}
+    columns |= {"gain_frequency": gained / assessed, "loss_frequency": lost / assessed}
+    return tsv.columns_tsv(tsv.formatted(columns))

@@ -174,14 +174,14 @@ class GatewayService:
     def list_audit_entries(
         self, caller: Caller, request: api.ListAuditEntriesRequest
     ) -> api.ListAuditEntriesResponse:
-        rows, token = queries.list_log(self._backend, caller, schema.audit, request)
+        rows, token = queries.list_log(self._backend, caller, schema.AuditEntry, request)
         entries = map(queries.audit_message, rows)
         return api.ListAuditEntriesResponse(entries=entries, next_page_token=token)
 
     def list_deliveries(
         self, caller: Caller, request: api.ListDeliveriesRequest
     ) -> api.ListDeliveriesResponse:
-        rows, token = queries.list_log(self._backend, caller, schema.deliveries, request)
+        rows, token = queries.list_log(self._backend, caller, schema.Delivery, request)
         deliveries = map(queries.delivery_message, rows)
         return api.ListDeliveriesResponse(deliveries=deliveries, next_page_token=token)
 

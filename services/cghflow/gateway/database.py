@@ -71,9 +71,9 @@ class Database:
             self._upgrade()
         except (ServerError, DatabaseError) as error:
             cause = str(error.__cause__ or error).strip().splitlines()[0]
-            raise ServerError(
-                StatusCode.UNAVAILABLE, f"Cannot open the run database {self.engine.url}: {cause}"
-            ) from error
+            code = error.code if isinstance(error, ServerError) else StatusCode.FAILED_PRECONDITION
+            message = f"Cannot open the run database {self.engine.url}: {cause}"
+            raise ServerError(code, message) from error
 
     def _upgrade(self) -> None:
         from alembic import command

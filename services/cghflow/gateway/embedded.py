@@ -16,11 +16,11 @@ from cghflow.gateway.server import GatewayServer
 from cghflow.gateway.settings import EmbeddedSettings
 from cghflow.model.errors import InputError
 from cghflow.numerics.threads import core_count
-from cghflow.pipeline.stages import INGESTION, STAGES
+from cghflow.pipeline.stages import INGESTION, PIPELINE, STAGES
 from cghflow.runtime import lifecycle
 from cghflow.runtime.messages import QUEUES, DeadLetter, Event, Job, Message
 from cghflow.runtime.metrics import Metrics
-from cghflow.runtime.rpc.stage_services import StageServices, service_of
+from cghflow.runtime.rpc.stage_services import StageServices
 from cghflow.runtime.worker import Worker
 from cghflow.segmentation.registry import DEFAULT_METHOD
 
@@ -34,13 +34,12 @@ def serve(settings: EmbeddedSettings) -> None:
     except Timeout:
         raise InputError(f"A server is running on {settings.data_dir} already.") from None
     server = GatewayServer(settings)
-    backend, stages = server.backend, StageServices(settings)
-    for stage in STAGES:
-        server.rpc.add(service_of(stage), stages)
+    backend = server.backend
+    StageServices(settings).offer(PIPELINE, server.rpc)
     with backend.database.write() as connection:
         resumed = outbox.resume_unfinished(connection)
     log.info("starting", extra={"fields": {"resumed_runs": resumed}})
-    lifecycle.warm(STAGES, [DEFAULT_METHOD])
+    lifecycle.warm(PIPELINE, [DEFAULT_METHOD])
     # An upload needs the GIL often and briefly; waiting 5 ms each time costs 7% of the throughput.
     sys.setswitchinterval(0.0005)
     pool = JobPool(backend, server.metrics, settings)

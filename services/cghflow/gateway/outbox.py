@@ -15,21 +15,23 @@ from cghflow.gateway.schema import (
     RUNNING,
     UNFINISHED,
     WAITING,
+    Run,
+    UnsentJob,
     analyses,
     outbox,
     runs,
     samples,
 )
-from cghflow.pipeline.stages import INGESTION, NORMALIZATION
+from cghflow.pipeline.stages import INGESTION, SAMPLE_STAGES
 from cghflow.pipeline.submission import Submission
 from cghflow.runtime.messages import Job, Ticket, dumps, loads
 
 
-def submission_of(run: Any) -> Submission:
+def submission_of(run: Run) -> Submission:
     return loads(run.submission, Submission)
 
 
-def job_for(run: Any, stage: str, **fields: Any) -> Job:
+def job_for(run: Run, stage: str, **fields: Any) -> Job:
     submission = submission_of(run)
     return Job(
         ticket=Ticket(project=run.project, run_id=run.id, attempt=run.attempt, lineage=run.lineage),
@@ -46,14 +48,14 @@ def enqueue(connection: Connection, job: Job) -> None:
     connection.execute(outbox.insert(), row)
 
 
-def send_from_start(connection: Connection, run: Any) -> None:
+def send_from_start(connection: Connection, run: Run) -> None:
     """Stages find the work that they have done already, so this is also how a run resumes."""
     own = samples.c.run_seq == run.seq
     finished: tuple[int, ...] = ()
     if run.revision:
         connection.execute(analyses.delete().where(analyses.c.run_seq == run.seq))
         restart = samples.update().where(own, samples.c.state == RUNNING)
-        connection.execute(restart.values(stage=NORMALIZATION.name))
+        connection.execute(restart.values(stage=SAMPLE_STAGES[0].name))
         done = select(samples.c.number).where(own, samples.c.state != RUNNING)
         finished = tuple(connection.scalars(done))
     enqueue(connection, job_for(run, INGESTION.name, finished=finished))
@@ -64,9 +66,9 @@ def resume_unfinished(connection: Connection) -> int:
     connection.execute(outbox.delete())
     in_batches = runs.update().where(runs.c.batch_phase.is_not(None))
     connection.execute(in_batches.values(batch_phase=REREADING))
-    found = connection.execute(
-        select(runs).where(runs.c.state.in_(UNFINISHED)).order_by(runs.c.seq)
-    ).all()
+    found = Run.all(
+        connection, select(runs).where(runs.c.state.in_(UNFINISHED)).order_by(runs.c.seq)
+    )
     for run in found:
         send_from_start(connection, run)
     return len(found)
@@ -75,9 +77,8 @@ def resume_unfinished(connection: Connection) -> int:
 def relay(backend: Backend, send: Callable[[Sequence[Job]], None], most: int) -> bool:
     """Send some jobs; True if more may wait. A crash in between sends them twice, harmlessly."""
     with backend.database.read() as connection:
-        rows = connection.execute(
-            select(outbox.c.seq, outbox.c.job).order_by(outbox.c.priority, outbox.c.seq).limit(most)
-        ).all()
+        in_order = select(outbox).order_by(outbox.c.priority, outbox.c.seq)
+        rows = UnsentJob.all(connection, in_order.limit(most))
     if rows:
         send([loads(row.job, Job) for row in rows])
         with backend.database.write() as connection:
@@ -99,11 +100,11 @@ def join_batches(backend: Backend) -> bool:
         if (batch_id := _ready_batch(connection)) is None:
             return False
         waiting = (runs.c.batch_id == batch_id) & (runs.c.batch_phase == WAITING)
-        if (run := connection.execute(select(runs).where(waiting).limit(1)).first()) is None:
+        if (run := Run.first(connection, select(runs).where(waiting).limit(1))) is None:
             return True  # cancelled just now
         raws = select(samples.c.raw).join(runs).where(waiting, samples.c.raw.is_not(None))
         inputs = tuple(connection.scalars(raws.order_by(runs.c.seq, samples.c.number)))
-        job = job_for(run, NORMALIZATION.name, inputs=inputs)
+        job = job_for(run, SAMPLE_STAGES[0].name, inputs=inputs)
         enqueue(connection, replace(job, ticket=replace(job.ticket, run_id=batch_id)))
         connection.execute(runs.update().where(waiting).values(batch_phase=JOINING))
     return True

@@ -21,14 +21,16 @@ from cghflow.gateway.schema import (
     SUCCEEDED,
     UNFINISHED,
     WAITING,
+    MethodDone,
+    Run,
+    RunSample,
     analyses,
     run_files,
     runs,
     samples,
     search_terms,
 )
-from cghflow.model.errors import ServerError
-from cghflow.pipeline.stages import INGESTION, NORMALIZATION, REPORTING, STAGES
+from cghflow.pipeline.stages import INGESTION, REPORTING, SAMPLE_STAGES, STAGES
 from cghflow.runtime.logs import log_context
 from cghflow.runtime.messages import (
     Advanced,
@@ -41,6 +43,7 @@ from cghflow.runtime.messages import (
     TargetMade,
     dumps,
 )
+from cghflow.runtime.retry import persist
 
 log = logging.getLogger(__name__)
 
@@ -69,27 +72,22 @@ def follow(backend: Backend, events: Iterable[Event]) -> None:
 
 
 def _record(backend: Backend, event: Event) -> bool:
-    while True:
-        try:
-            _apply(backend, event)
-        except ServerError as refusal:
-            log.warning("cannot record an event yet: %r", refusal.__cause__)
-            time.sleep(1)
-        except Exception:
-            log.exception("cannot record an event")
-            return False
-        else:
-            return True
+    try:
+        persist(lambda: _apply(backend, event), "cannot record an event yet")
+    except Exception:
+        log.exception("cannot record an event")
+        return False
+    return True
 
 
 def _apply(backend: Backend, event: Event) -> None:
     ticket = event.ticket
     with backend.database.write() as connection:
-        found = connection.execute(_LOCK_RUN, {"id": ticket.run_id}).all()
+        found = Run.all(connection, _LOCK_RUN, id=ticket.run_id)
         concerned = [run for run in found if run.attempt == ticket.attempt]
         if not found:  # a batch's id, or a deleted run's
             members = select(runs).where(runs.c.batch_id == ticket.run_id).order_by(runs.c.seq)
-            found = concerned = list(connection.execute(members.with_for_update()))
+            found = concerned = Run.all(connection, members.with_for_update())
         changes = [RunChange(backend, connection, run) for run in concerned]
         for change in changes:
             change.apply(event)
@@ -102,7 +100,7 @@ def _apply(backend: Backend, event: Event) -> None:
 class RunChange:
     """Changes to one run, whose row the transaction has locked."""
 
-    def __init__(self, backend: Backend, connection: Connection, run: Any) -> None:
+    def __init__(self, backend: Backend, connection: Connection, run: Run) -> None:
         self._backend, self._connection, self._run = backend, connection, run
         self._values: dict[str, Any] = {}
         self._signals = {run.id}
@@ -123,8 +121,7 @@ class RunChange:
             if event.ticket.run_id == run.id or run.batch_phase == JOINING:
                 self._end_all(FAILED, event.message)
         elif isinstance(event, Advanced | Analysed | Reported | Failed):
-            key = {"run": run.seq, "sample": event.sample}
-            sample = self._connection.execute(_SAMPLE, key).first()
+            sample = RunSample.first(self._connection, _SAMPLE, run=run.seq, sample=event.sample)
             if sample is None or sample.state != RUNNING:
                 return
             self._move_sample(sample, event)
@@ -174,7 +171,7 @@ class RunChange:
                 "number": number,
                 "name": _storable(sample.name),
                 "state": RUNNING,
-                "stage": NORMALIZATION.name if sample.raw else INGESTION.name,
+                "stage": SAMPLE_STAGES[0].name if sample.raw else INGESTION.name,
                 "raw": sample.raw,
                 "outbox_due": False,
             }
@@ -195,11 +192,13 @@ class RunChange:
             used = set(self._connection.scalars(select(samples.c.number).where(own)))
             free = min(set(range(len(used) + 1)) - used)
             self._insert_samples([(free, FoundSample(name=self._own_name()))])
-        running = self._connection.execute(select(samples).where(own, samples.c.state == RUNNING))
-        for sample in running.all():
+        running = select(samples).where(own, samples.c.state == RUNNING)
+        for sample in RunSample.all(self._connection, running):
             self._end_sample(sample.number, sample.name, state, sample.stage, error=error)
 
-    def _move_sample(self, sample: Any, event: Advanced | Analysed | Reported | Failed) -> None:
+    def _move_sample(
+        self, sample: RunSample, event: Advanced | Analysed | Reported | Failed
+    ) -> None:
         number, name = sample.number, sample.name
         if isinstance(event, Failed):
             self._end_sample(number, name, FAILED, event.stage, error=event.message)
@@ -215,14 +214,14 @@ class RunChange:
         elif _STAGE_ORDER.index(event.stage) > _STAGE_ORDER.index(sample.stage):
             self._set_sample(number, stage=event.stage)
 
-    def _join_methods(self, sample: Any, event: Analysed) -> None:
+    def _join_methods(self, sample: RunSample, event: Analysed) -> None:
         run, connection, number = self._run, self._connection, sample.number
         row = {"run_seq": run.seq, "number": number, "method": event.method}
         connection.execute(
             self._backend.database.insert_new(analyses), row | {"artifact": event.analysis}
         )
         own = select(analyses).where(analyses.c.run_seq == run.seq, analyses.c.number == number)
-        done = {row.method: row.artifact for row in connection.execute(own)}
+        done = {row.method: row.artifact for row in MethodDone.all(connection, own)}
         methods = outbox.submission_of(run).parameters.methods
         if len(done) == len(methods) and sample.stage != REPORTING.name:
             inputs = (event.centred, *(done[method] for method in methods))
@@ -244,7 +243,7 @@ class RunChange:
         link = {"run_seq": run.seq, "sha256": event.target.sha256}
         connection.execute(self._backend.database.insert_new(run_files), link)
         if run.state in UNFINISHED:
-            outbox.send_from_start(connection, connection.execute(_LOCK_RUN, {"id": run.id}).one())
+            outbox.send_from_start(connection, *Run.all(connection, _LOCK_RUN, id=run.id))
             self._signals.add(JOBS_DUE)
 
     def _set_sample(self, number: int, **values: Any) -> None:

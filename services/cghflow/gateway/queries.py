@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from google.protobuf.json_format import ParseDict
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -11,11 +11,22 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, func
 
 from cghflow.gateway.backend import Backend
 from cghflow.gateway.runs import find_run
-from cghflow.gateway.schema import runs, samples, search_terms
+from cghflow.gateway.schema import (
+    AuditEntry,
+    Delivery,
+    Run,
+    RunSample,
+    runs,
+    samples,
+    search_terms,
+)
 from cghflow.model.errors import InputError
 from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.rpc.protobuf import state_name
 from cghflow.v1 import gateway_pb2 as api
+
+R = TypeVar("R", Run, AuditEntry, Delivery)
+PageRequest = api.ListRunsRequest | api.ListAuditEntriesRequest | api.ListDeliveriesRequest
 
 _PAGE, _LARGEST_PAGE = 50, 500
 _LISTED_SAMPLES = 20
@@ -33,7 +44,7 @@ def get_runs(backend: Backend, caller: Caller, run_ids: Sequence[str]) -> list[a
     with backend.database.read() as connection:
         found = (find_run(connection, caller, run_id) for run_id in run_ids)
         return [
-            _run_message(run, connection.execute(_SAMPLES, {"run": run.seq}).all()) for run in found
+            _run_message(run, RunSample.all(connection, _SAMPLES, run=run.seq)) for run in found
         ]
 
 
@@ -63,17 +74,16 @@ def list_runs(
         holds = search_terms.c.terms.contains(text, autoescape=True)
         query = query.where(runs.c.seq.in_(select(search_terms.c.run_seq).where(holds)))
     with backend.database.read() as connection:
-        found, token = _page(connection, query, runs, request)
+        found, token = _page(connection, query, Run, request)
         chosen = [row.seq for row in found]
         listed = select(*(column for column in samples.c if column.name != "files")).where(
             samples.c.run_seq.in_(chosen), samples.c.number < _LISTED_SAMPLES
         )
         by_run = defaultdict(list)
-        for sample in connection.execute(listed.order_by(samples.c.run_seq, samples.c.number)):
+        for sample in RunSample.all(connection, listed.order_by(samples.c.number)):
             by_run[sample.run_seq].append(sample)
-        rows = connection.execute(
-            select(runs).where(runs.c.seq.in_(chosen)).order_by(runs.c.seq.desc())
-        ).all()
+        newest = select(runs).where(runs.c.seq.in_(chosen)).order_by(runs.c.seq.desc())
+        rows = Run.all(connection, newest)
     response, size = api.ListRunsResponse(next_page_token=token), 0
     for row in rows:
         response.runs.append(_run_message(row, by_run[row.seq]))
@@ -89,13 +99,19 @@ def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
     return column + ""
 
 
-def list_log(backend: Backend, caller: Caller, table: Table, request: Any) -> tuple[list[Any], str]:
+def list_log(
+    backend: Backend,
+    caller: Caller,
+    kind: type[R],
+    request: api.ListAuditEntriesRequest | api.ListDeliveriesRequest,
+) -> tuple[list[R], str]:
     caller.require("admin")
+    table = kind.__table__
     query = select(table).where(table.c.project == caller.project)
     if request.run_id:
         query = query.where(table.c.run_id == request.run_id)
     with backend.database.read() as connection:
-        return _page(connection, query, table, request)
+        return _page(connection, query, kind, request)
 
 
 def count_states(backend: Backend, table: Table, states: Sequence[str]) -> dict[str, float]:
@@ -105,18 +121,19 @@ def count_states(backend: Backend, table: Table, states: Sequence[str]) -> dict[
 
 
 def _page(
-    connection: Connection, query: Select[Any], table: Table, request: Any
-) -> tuple[list[Any], str]:
+    connection: Connection, query: Select[Any], kind: type[R], request: PageRequest
+) -> tuple[list[R], str]:
+    table = kind.__table__
     size, token = min(request.page_size or _PAGE, _LARGEST_PAGE), request.page_token
     if token:
         if not (token.isascii() and token.isdigit() and len(token) < 18):
             raise InputError("The page token is none of ours. Pass `next_page_token` unchanged.")
         query = query.where(table.c.seq < int(token))
-    rows = list(connection.execute(query.order_by(table.c.seq.desc()).limit(size + 1)))
+    rows = kind.all(connection, query.order_by(table.c.seq.desc()).limit(size + 1))
     return rows[:size], str(rows[size - 1].seq) if len(rows) > size else ""
 
 
-def _run_message(run: Any, own_samples: Sequence[Any]) -> api.Run:
+def _run_message(run: Run, own_samples: Sequence[RunSample]) -> api.Run:
     submission = json.loads(run.submission)
     message = api.Run(
         run_id=run.id,
@@ -147,7 +164,7 @@ def _run_message(run: Any, own_samples: Sequence[Any]) -> api.Run:
     return message
 
 
-def audit_message(entry: Any) -> api.AuditEntry:
+def audit_message(entry: AuditEntry) -> api.AuditEntry:
     return api.AuditEntry(
         time=_time(entry.time),
         actor=entry.actor,
@@ -157,7 +174,7 @@ def audit_message(entry: Any) -> api.AuditEntry:
     )
 
 
-def delivery_message(delivery: Any) -> api.Delivery:
+def delivery_message(delivery: Delivery) -> api.Delivery:
     return api.Delivery(
         delivery_id=delivery.id,
         destination=delivery.destination,

@@ -65,7 +65,7 @@ def _stored(backend: Backend, key: str) -> Iterator[bytes]:
 def cohort_files(
     backend: Backend, caller: Caller, run_ids: Sequence[str], parameters: CohortParameters
 ) -> dict[str, bytes]:
-    from cghflow.cohort.members import member_from_result
+    from cghflow.cohort.members import MEMBER_FILES, member_from_result
     from cghflow.cohort.stage import summarize
 
     if len(run_ids) > MAX_COHORT_RUNS:
@@ -88,7 +88,7 @@ def cohort_files(
             member_from_result(
                 {
                     path: b"".join(_stored(backend, keys.result(run_id, number, path)))
-                    for path in ("result.json", "segments.seg")
+                    for path in MEMBER_FILES
                 },
                 f"run {run_id}",
             )

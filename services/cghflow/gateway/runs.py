@@ -24,6 +24,7 @@ from cghflow.gateway.schema import (
     QUEUED,
     SUCCEEDED,
     UNFINISHED,
+    Run,
     pending_uploads,
     run_files,
     runs,
@@ -58,9 +59,9 @@ class Idempotency:
     """Tells a repeat from another request under the same key."""
 
 
-def find_run(connection: Connection, caller: Caller, run_id: str, lock: bool = False) -> Any:
+def find_run(connection: Connection, caller: Caller, run_id: str, lock: bool = False) -> Run:
     query = select(runs).where(runs.c.id == run_id, runs.c.project == caller.project)
-    run = connection.execute(query.with_for_update() if lock else query).first()
+    run = Run.first(connection, query.with_for_update() if lock else query)
     if run is None:
         raise ServerError(StatusCode.NOT_FOUND, "There is no such run.")
     return run
@@ -89,7 +90,7 @@ def submit(
     idempotency: Idempotency | None = None,
     *,
     sheet: InputFile | None = None,
-    earlier: Any = None,
+    earlier: Run | None = None,
     from_inbox: bool = False,
     also: Callable[[Connection, list[str]], None] | None = None,
 ) -> list[str]:
@@ -151,18 +152,15 @@ def _check_limits(submissions: Sequence[Submission], idempotency: Idempotency | 
 def _repeated(connection: Connection, caller: Caller, idempotency: Idempotency | None) -> list[str]:
     if idempotency is None:
         return []
-    found = connection.execute(
-        select(runs.c.seq, runs.c.id, runs.c.request_digest).where(
-            runs.c.project == caller.project, runs.c.idempotency_key == idempotency.key
-        )
-    ).all()
+    same = (runs.c.project == caller.project) & (runs.c.idempotency_key == idempotency.key)
+    found = sorted(Run.all(connection, select(runs).where(same)), key=lambda run: run.seq)
     if found and found[0].request_digest != digest(idempotency.request):
         raise ServerError(
             StatusCode.ALREADY_EXISTS,
             f"That idempotency key was used for another request, run {found[0].id}. "
             "Choose a new key.",
         )
-    return [run.id for run in sorted(found)]
+    return [run.id for run in found]
 
 
 def _check_capacity(backend: Backend, connection: Connection, adding: int) -> None:
@@ -183,7 +181,7 @@ def _common_columns(
     connection: Connection,
     caller: Caller,
     idempotency: Idempotency | None,
-    earlier: Any,
+    earlier: Run | None,
     from_inbox: bool,
 ) -> dict[str, Any]:
     columns = {
@@ -221,7 +219,7 @@ def _insert_run(
         "lineage": digest([file.sha256 for file in submission.files])[:32],
         "submission": dumps(submission).decode(),
     }
-    run = connection.execute(runs.insert().returning(runs), own | common).one()
+    [run] = Run.all(connection, runs.insert().returning(runs), **own, **common)
     digests = {file.sha256 for file in files}
     connection.execute(run_files.insert(), [{"run_seq": run.seq, "sha256": d} for d in digests])
     words = [run_id, submission.sample_id or "", *(file.name for file in submission.files)]
@@ -286,7 +284,7 @@ def cancel(backend: Backend, caller: Caller, run_id: str) -> None:
     _tell_workers(backend, run)
 
 
-def _tell_workers(backend: Backend, run: Any) -> None:
+def _tell_workers(backend: Backend, run: Run) -> None:
     """After the commit: a marker without its cancellation would leave the run stuck."""
     backend.store.put(Keys(run.project).cancellation(run.id, run.attempt), b"")
 
@@ -311,7 +309,7 @@ def retry(backend: Backend, caller: Caller, run_id: str) -> None:
             error=None,
             ended=None,
         )
-        outbox.send_from_start(connection, connection.execute(again.returning(runs)).one())
+        outbox.send_from_start(connection, *Run.all(connection, again.returning(runs)))
         audit.record(connection, caller, "retry", run_id)
     backend.signals.send(run_id, JOBS_DUE)
 

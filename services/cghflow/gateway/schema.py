@@ -1,21 +1,26 @@
 """The run database. A change here needs a migration; a test compares the two.
 
+The classes give the tables and the types of their rows. No session tracks them: a row is a value.
 Times are seconds since 1970, UTC.
 """
+
+from typing import Annotated, Any, ClassVar, Self, cast
 
 from sqlalchemy import (
     JSON,
     BigInteger,
-    Boolean,
-    Column,
+    Connection,
     Double,
+    Executable,
     ForeignKey,
     Index,
     Integer,
-    MetaData,
     Table,
     Text,
 )
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from cghflow.runtime.rpc.access import Role
 
 QUEUED, RUNNING = "queued", "running"
 SUCCEEDED, FAILED, CANCELLED = "succeeded", "failed", "cancelled"
@@ -25,160 +30,171 @@ UNFINISHED = (QUEUED, RUNNING)
 # After a restart it is REREADING at first.
 WAITING, JOINING, REREADING = "waiting", "joining", "rereading"
 
-metadata = MetaData()
-
 # SQLite numbers rows only through a column that is declared INTEGER.
-_Serial = BigInteger().with_variant(Integer(), "sqlite")
+_LONG = BigInteger().with_variant(Integer(), "sqlite")
+_NEVER_REUSED = {"sqlite_autoincrement": True}
+_Serial = Annotated[int, mapped_column(_LONG, primary_key=True)]
+_OfRun = Annotated[
+    int, mapped_column(_LONG, ForeignKey("runs.seq", ondelete="CASCADE"), primary_key=True)
+]
+_Number = Annotated[int, mapped_column(primary_key=True)]
+_Key = Annotated[str, mapped_column(primary_key=True)]
 
 
-def _serial() -> Column[int]:
-    return Column("seq", _Serial, primary_key=True)
+class Row(DeclarativeBase):
+    __table__: ClassVar[Table]
+    type_annotation_map = {str: Text, float: Double}
+
+    @classmethod
+    def all(cls, connection: Connection, query: Executable, **values: object) -> list[Self]:
+        """The rows of a query that gives this table's columns."""
+        return cast(list[Self], connection.execute(query, values).all())
+
+    @classmethod
+    def first(cls, connection: Connection, query: Executable, **values: object) -> Self | None:
+        return cast(Self | None, connection.execute(query, values).first())
 
 
-def _of_run() -> Column[int]:
-    return Column("run_seq", _Serial, ForeignKey("runs.seq", ondelete="CASCADE"), primary_key=True)
+class Run(Row):
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index("runs_by_project", "project", "seq", "state", "qc_verdict"),
+        Index("runs_by_state", "state"),
+        Index("runs_by_key", "project", "idempotency_key"),
+        _NEVER_REUSED,
+    )
+    seq: Mapped[_Serial]
+    id: Mapped[str] = mapped_column(unique=True)
+    project: Mapped[str]
+    state: Mapped[str]
+    attempt: Mapped[int]
+    revision: Mapped[int]
+    version: Mapped[int]
+    first_run_id: Mapped[str] = mapped_column(index=True)
+    lineage: Mapped[str] = mapped_column(index=True)
+    batch_id: Mapped[str] = mapped_column(index=True)
+    batch_phase: Mapped[str | None] = mapped_column(index=True)
+    idempotency_key: Mapped[str | None]
+    request_digest: Mapped[str | None]
+    sample_count: Mapped[int]
+    open_samples: Mapped[int]
+    qc_verdict: Mapped[str | None]
+    error: Mapped[str | None]
+    submitted_by: Mapped[str]
+    from_inbox: Mapped[bool]
+    created: Mapped[float]
+    ended: Mapped[float | None]
+    submission: Mapped[str]
 
 
-runs = Table(
-    "runs",
-    metadata,
-    _serial(),
-    Column("id", Text, nullable=False, unique=True),
-    Column("project", Text, nullable=False),
-    Column("state", Text, nullable=False),
-    Column("attempt", Integer, nullable=False),
-    Column("revision", Integer, nullable=False),
-    Column("version", Integer, nullable=False),
-    Column("first_run_id", Text, nullable=False, index=True),
-    Column("lineage", Text, nullable=False, index=True),
-    Column("batch_id", Text, nullable=False, index=True),
-    Column("batch_phase", Text, index=True),
-    Column("idempotency_key", Text),
-    Column("request_digest", Text),
-    Column("sample_count", Integer, nullable=False),
-    Column("open_samples", Integer, nullable=False),
-    Column("qc_verdict", Text),
-    Column("error", Text),
-    Column("submitted_by", Text, nullable=False),
-    Column("from_inbox", Boolean, nullable=False),
-    Column("created", Double, nullable=False),
-    Column("ended", Double),
-    Column("submission", Text, nullable=False),
-    Index("runs_by_project", "project", "seq", "state", "qc_verdict"),
-    Index("runs_by_state", "state"),
-    Index("runs_by_key", "project", "idempotency_key"),
-    sqlite_autoincrement=True,
-)
+class RunSample(Row):
+    __tablename__ = "samples"
+    run_seq: Mapped[_OfRun]
+    number: Mapped[_Number]
+    name: Mapped[str]
+    state: Mapped[str]
+    stage: Mapped[str]
+    raw: Mapped[str | None]
+    error: Mapped[str | None]
+    outbox_due: Mapped[bool] = mapped_column(index=True)
+    summary: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    files: Mapped[list[dict[str, Any]] | None] = mapped_column(JSON)
 
-samples = Table(
-    "samples",
-    metadata,
-    _of_run(),
-    Column("number", Integer, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("state", Text, nullable=False),
-    Column("stage", Text, nullable=False),
-    Column("raw", Text),
-    Column("error", Text),
-    Column("outbox_due", Boolean, nullable=False, index=True),
-    Column("summary", JSON),
-    Column("files", JSON),
-)
 
-analyses = Table(
-    "analyses",
-    metadata,
-    _of_run(),
-    Column("number", Integer, primary_key=True),
-    Column("method", Text, primary_key=True),
-    Column("artifact", Text, nullable=False),
-)
+class MethodDone(Row):
+    __tablename__ = "analyses"
+    run_seq: Mapped[_OfRun]
+    number: Mapped[_Number]
+    method: Mapped[_Key]
+    artifact: Mapped[str]
 
-# Narrow and in the order of listing, so that a search scans little.
-search_terms = Table(
-    "search_terms",
-    metadata,
-    _of_run(),
-    Column("terms", Text, nullable=False),
-)
 
-run_files = Table(
-    "run_files", metadata, _of_run(), Column("sha256", Text, primary_key=True, index=True)
-)
+class SearchTerms(Row):
+    """Narrow and in the order of listing, so that a search scans little."""
 
-pending_uploads = Table(
-    "pending_uploads",
-    metadata,
-    Column("project", Text, primary_key=True),
-    Column("sha256", Text, primary_key=True),
-    Column("uploaded", Double, nullable=False),
-)
+    __tablename__ = "search_terms"
+    run_seq: Mapped[_OfRun]
+    terms: Mapped[str]
 
-outbox = Table(
-    "outbox",
-    metadata,
-    _serial(),
-    Column("priority", Integer, nullable=False),
-    Column("job", Text, nullable=False),
-    Index("outbox_in_order", "priority", "seq"),
-    sqlite_autoincrement=True,
-)
 
-tokens = Table(
-    "tokens",
-    metadata,
-    Column("name", Text, primary_key=True),
-    Column("sha256", Text, nullable=False, unique=True),
-    Column("project", Text, nullable=False),
-    Column("role", Text, nullable=False),
-    Column("created", Double, nullable=False),
-    Column("revoked", Double),
-)
+class RunFile(Row):
+    __tablename__ = "run_files"
+    run_seq: Mapped[_OfRun]
+    sha256: Mapped[_Key] = mapped_column(index=True)
 
-audit = Table(
-    "audit",
-    metadata,
-    _serial(),
-    Column("time", Double, nullable=False),
-    Column("project", Text, nullable=False),
-    Column("actor", Text, nullable=False),
-    Column("action", Text, nullable=False),
-    Column("run_id", Text, index=True),
-    Column("detail", Text, nullable=False),
-    Index("audit_by_project", "project", "seq"),
-    sqlite_autoincrement=True,
-)
 
-deliveries = Table(
-    "deliveries",
-    metadata,
-    _serial(),
-    Column("id", Text, nullable=False, unique=True),
-    Column("project", Text, nullable=False),
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
-    Column("destination", Text, nullable=False),
-    Column("state", Text, nullable=False),
-    Column("tries", Integer, nullable=False),
-    Column("due", Double),
-    Column("attempts", JSON, nullable=False),
-    Column("body", Text, nullable=False),
-    Index("deliveries_due", "state", "destination", "due"),
-    sqlite_autoincrement=True,
-)
+class PendingUpload(Row):
+    __tablename__ = "pending_uploads"
+    project: Mapped[_Key]
+    sha256: Mapped[_Key]
+    uploaded: Mapped[float]
 
-# What the watched folder has taken. It outlives the runs, so a deleted array does not come back.
-taken = Table(
-    "taken",
-    metadata,
-    Column("project", Text, primary_key=True),
-    Column("key", Text, primary_key=True),
-    Column("run_id", Text, nullable=False),
-)
 
-# What is known of the watched folder's files, so that a restart does not read them all again.
-inbox_files = Table(
-    "inbox_files",
-    metadata,
-    Column("path", Text, primary_key=True),
-    Column("facts", Text, nullable=False),
-)
+class UnsentJob(Row):
+    __tablename__ = "outbox"
+    __table_args__ = (Index("outbox_in_order", "priority", "seq"), _NEVER_REUSED)
+    seq: Mapped[_Serial]
+    priority: Mapped[int]
+    job: Mapped[str]
+
+
+class Token(Row):
+    __tablename__ = "tokens"
+    name: Mapped[_Key]
+    sha256: Mapped[str] = mapped_column(unique=True)
+    project: Mapped[str]
+    role: Mapped[Role] = mapped_column(Text)
+    created: Mapped[float]
+    revoked: Mapped[float | None]
+
+
+class AuditEntry(Row):
+    __tablename__ = "audit"
+    __table_args__ = (Index("audit_by_project", "project", "seq"), _NEVER_REUSED)
+    seq: Mapped[_Serial]
+    time: Mapped[float]
+    project: Mapped[str]
+    actor: Mapped[str]
+    action: Mapped[str]
+    run_id: Mapped[str | None] = mapped_column(index=True)
+    detail: Mapped[str]
+
+
+class Delivery(Row):
+    __tablename__ = "deliveries"
+    __table_args__ = (Index("deliveries_due", "state", "destination", "due"), _NEVER_REUSED)
+    seq: Mapped[_Serial]
+    id: Mapped[str] = mapped_column(unique=True)
+    project: Mapped[str]
+    run_id: Mapped[str] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    destination: Mapped[str]
+    state: Mapped[str]
+    tries: Mapped[int]
+    due: Mapped[float | None]
+    attempts: Mapped[list[str]] = mapped_column(JSON)
+    body: Mapped[str]
+
+
+class Taken(Row):
+    """By the watched folder. It outlives the runs, so a deleted array does not come back."""
+
+    __tablename__ = "taken"
+    project: Mapped[_Key]
+    key: Mapped[_Key]
+    run_id: Mapped[str]
+
+
+class InboxFile(Row):
+    """What is known of a watched file, so that a restart does not read them all again."""
+
+    __tablename__ = "inbox_files"
+    path: Mapped[_Key]
+    facts: Mapped[str]
+
+
+metadata = Row.metadata
+runs, samples, analyses = Run.__table__, RunSample.__table__, MethodDone.__table__
+search_terms, run_files = SearchTerms.__table__, RunFile.__table__
+pending_uploads, outbox = PendingUpload.__table__, UnsentJob.__table__
+tokens, audit, deliveries = Token.__table__, AuditEntry.__table__, Delivery.__table__
+taken, inbox_files = Taken.__table__, InboxFile.__table__

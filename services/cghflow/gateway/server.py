@@ -20,7 +20,7 @@ from cghflow.runtime import lifecycle
 from cghflow.runtime.messages import Job
 from cghflow.runtime.metrics import Metrics
 from cghflow.runtime.rpc.access import may_be_open
-from cghflow.runtime.rpc.server import RpcServer, address
+from cghflow.runtime.rpc.server import RpcServer, address, snake_case
 
 _POLL_SECONDS = 1.0
 _DRAIN_SECONDS = 3
@@ -36,7 +36,10 @@ class GatewayServer:
         self.metrics = Metrics()
         authenticate = partial(tokens.authenticate, backend.database, self._check_access())
         self.rpc = RpcServer(settings, authenticate, self.metrics)
-        self.rpc.add(SERVICE, GatewayService(backend))
+        service = GatewayService(backend)
+        self.rpc.add(
+            SERVICE, {m.name: getattr(service, snake_case(m.name)) for m in SERVICE.methods}
+        )
         listener = _listen(settings)
         self._http_port = listener.getsockname()[1]
         scheme = "https" if settings.tls_certificate else "http"

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from cghflow.gateway import audit
 from cghflow.gateway.database import Database
-from cghflow.gateway.schema import tokens
+from cghflow.gateway.schema import Token, tokens
 from cghflow.model.errors import InputError
 from cghflow.runtime.rpc.access import ANYONE, DEFAULT_PROJECT, Caller, Role, unauthenticated
 from cghflow.runtime.store import Keys
@@ -52,20 +52,17 @@ def revoke_token(database: Database, name: str) -> None:
         audit.record(connection, _operator(project), "revoke-token", detail=name)
 
 
-def list_tokens(database: Database) -> list[Any]:
+def list_tokens(database: Database) -> list[Token]:
     with database.read() as connection:
-        return list(connection.execute(select(tokens).order_by(tokens.c.project, tokens.c.name)))
+        return Token.all(connection, select(tokens).order_by(tokens.c.project, tokens.c.name))
 
 
 def authenticate(database: Database, may_be_open: bool, secret: str) -> Caller:
     """A gateway is open only until its first token; revoking them all does not reopen it."""
     with database.read() as connection:
-        if secret:
-            known = connection.execute(
-                select(tokens).where(tokens.c.sha256 == _digest(secret), tokens.c.revoked.is_(None))
-            ).first()
-            if known:
-                return Caller(known.name, known.project, known.role)
+        valid = select(tokens).where(tokens.c.sha256 == _digest(secret), tokens.c.revoked.is_(None))
+        if secret and (known := Token.first(connection, valid)):
+            return Caller(known.name, known.project, known.role)
         if may_be_open and connection.scalar(select(tokens.c.name).limit(1)) is None:
             return ANYONE
     raise unauthenticated()

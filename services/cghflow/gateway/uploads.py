@@ -81,10 +81,9 @@ def copy_in(backend: Backend, project: str, file: InputFile) -> None:
 def fetch(backend: Backend, project: str, file: InputFile, scratch: Path) -> InputFile:
     """An upload, with a path to read it at."""
     try:
-        path = backend.store.local_copy(Keys(project).file(file), scratch)
+        return backend.store.fetch(Keys(project), file, scratch)
     except FileNotFoundError:
         raise not_uploaded(file) from None
-    return InputFile(file.name, file.sha256, path)
 
 
 def not_uploaded(file: InputFile) -> ServerError:

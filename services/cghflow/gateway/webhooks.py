@@ -16,7 +16,11 @@ from standardwebhooks import Webhook
 from cghflow.gateway import audit
 from cghflow.gateway.backend import SAMPLES_ENDED, Backend
 from cghflow.gateway.destinations import Destination
-from cghflow.gateway.schema import deliveries
+from cghflow.gateway.schema import (
+    Delivery,
+    Run,
+    deliveries,
+)
 from cghflow.model.errors import ServerError
 from cghflow.pipeline.submission import timestamp
 from cghflow.runtime.rpc.access import Caller
@@ -35,7 +39,7 @@ _LINKED_FILES = {"report": "report.html", "result": "result.json", "calls": "cal
 def announce(
     backend: Backend,
     connection: Connection,
-    run: Any,
+    run: Run,
     number: int,
     name: str,
     state: str,
@@ -104,7 +108,7 @@ class Courier:
         log.info("webhook %s", state, extra={"fields": fields})
         return True
 
-    def _take(self) -> Any:
+    def _take(self) -> Delivery | None:
         now = time.time()
         due = (
             (deliveries.c.state == PENDING)
@@ -121,9 +125,9 @@ class Courier:
         lease = deliveries.update().where(due, deliveries.c.seq == seq)
         with self._database.write() as connection:
             leased = lease.values(due=now + _LEASE_SECONDS).returning(deliveries)
-            return connection.execute(leased).first()
+            return Delivery.first(connection, leased)
 
-    def _post(self, message: Any) -> tuple[int | None, str]:
+    def _post(self, message: Delivery) -> tuple[int | None, str]:
         now = datetime.now(UTC)
         signatures = (
             Webhook(secret).sign(message.id, now, message.body)
@@ -144,15 +148,14 @@ class Courier:
             return None, type(error).__name__
 
 
-def redeliver(backend: Backend, caller: Caller, delivery_id: str) -> Any:
+def redeliver(backend: Backend, caller: Caller, delivery_id: str) -> Delivery:
     caller.require("admin")
     again = deliveries.update().where(
         deliveries.c.id == delivery_id, deliveries.c.project == caller.project
     )
     with backend.database.write() as connection:
-        message = connection.execute(
-            again.values(state=PENDING, tries=0, due=time.time()).returning(deliveries)
-        ).first()
+        again = again.values(state=PENDING, tries=0, due=time.time())
+        message = Delivery.first(connection, again.returning(deliveries))
         if message is None:
             raise ServerError(StatusCode.NOT_FOUND, "There is no such delivery.")
         audit.record(connection, caller, "redeliver", message.run_id, delivery_id)

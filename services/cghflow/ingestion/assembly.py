@@ -84,8 +84,7 @@ def assemble(
             findings.append(Finding("test_dye_assumed", "note", message))
     if reading.layout.slide is not None:
         measured["row"], measured["column"] = reading.layout.slide
-    if placement.gc is not None:
-        measured["gc"] = placement.gc
+    measured |= placement.variables
     located, kept = placement.positions, sieve.kept
     source = Source(
         files=files,

@@ -37,11 +37,11 @@ PROBE = _keys(
 )
 SAMPLE = _keys("sampleid sample samplename array arrayid arrayname hybridization")
 ORDER = _keys("posorder genomeorder genomicorder rank")
-GC = _keys("gc gccontent gcfraction gcpercent percentgc pctgc gcpct")
 BLOCK = _keys("block sector")
 ROW = _keys("row spotrow spotrowy")
 COLUMN = _keys("column col spotcolumn spotcol spotcolx")
 
+CHROMOSOME_LABEL = re.compile(r"(?i)chr\w+|\d\d?|[XY]")
 _BUILD = re.compile(
     r"(?<![a-z0-9])(hg\d\d|mm\d\d?|GRCh ?3\d|NCBI[ _]?(?:build[ _]?)?3[4-7])(?![0-9])", re.I
 )

@@ -1,7 +1,7 @@
 """The columns that say which probe a row is, and where it lies in the genome and on the slide."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,10 +14,11 @@ from cghflow.ingestion.reading import Grid, Layout, Loci
 from cghflow.model.arrays import Codes, Floats, Strings
 from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
+from cghflow.model.regions import POSITION, parse_region
+from cghflow.model.variables import VARIABLES
 from cghflow.tables.cells import cut_at, matches
 from cghflow.tables.columns import Columns, Table
 
-_LOCUS = re.compile(r"(?i)(chr\w+|\d\d?|[XY]):(\d[\d,]{2,}|\d+-\d+)(-[\d,]+)?")
 _CONTROL_TYPES = r"(?i)^(pos|neg|true|ignore|-?[1-9])"
 
 
@@ -35,7 +36,7 @@ class LayoutColumns:
     zero_based: bool = False
     x_is_24: bool = False
     order: int | None = None
-    gc: int | None = None
+    variables: dict[str, int] = field(default_factory=dict)
     sequence: int | None = None
     control: int | None = None
     block: int | None = None
@@ -83,6 +84,7 @@ class LayoutColumns:
         row, column = unsigned(*headers.ROW), unsigned(*headers.COLUMN)
         gridded = row is not None and column is not None
         block = unsigned(*headers.BLOCK) if gridded else None
+        variables = {name: unsigned(*each.headings) for name, each in VARIABLES.items()}
         return cls(
             names=tuple(name for name in names if name is not None),
             chromosome=chromosome if locus is None else None,
@@ -91,7 +93,7 @@ class LayoutColumns:
             unit=headers.position_name(title)[1],
             zero_based=title == "chromStart",
             order=unsigned(*headers.ORDER),
-            gc=unsigned(*headers.GC),
+            variables={name: at for name, at in variables.items() if at is not None},
             sequence=table.find("sequence", "probe sequence"),
             control=table.find("control type"),
             row=row if gridded else None,
@@ -114,9 +116,9 @@ class LayoutColumns:
     @property
     def columns(self) -> list[int]:
         single = (
-            *(self.chromosome, self.position, self.locus, self.order, self.gc, self.sequence),
+            *(self.chromosome, self.position, self.locus, self.order, self.sequence),
             *(self.control, self.block, self.row, self.column, self.block_row, self.block_column),
-            *(self.x, self.y),
+            *(self.x, self.y, *self.variables.values()),
         )
         return [*self.names, *(column for column in single if column is not None)]
 
@@ -131,9 +133,12 @@ class LayoutColumns:
             if down is not None and across is not None and grid.block is None:
                 grid = grid._replace(block=(down - 1) * across.max() + across)
             slide = _unfold(grid, down, across, numbers(self.y), numbers(self.x))
-        gc = numbers(self.gc)
-        if gc is None and self.sequence is not None:
-            gc = _gc_of(data.text(self.sequence))
+        variables = {
+            name: _as_fraction(data.numbers(at)) if VARIABLES[name].fraction else data.numbers(at)
+            for name, at in self.variables.items()
+        }
+        if "gc" not in variables and self.sequence is not None:
+            variables["gc"] = _gc_of(data.text(self.sequence))
         excluded = {}
         if self.control is not None:
             excluded["control"] = matches(data.text(self.control), _CONTROL_TYPES)
@@ -144,7 +149,7 @@ class LayoutColumns:
             order=numbers(self.order),
             grid=grid,
             slide=slide,
-            gc=None if gc is None else _as_fraction(gc),
+            variables=variables,
             excluded=excluded,
             build=self.build,
             columns=data.table.listing(),
@@ -196,7 +201,15 @@ def _position_column(table: Table) -> int | None:
 
 def _share_of_loci(table: Table, column: int) -> float:
     cells = table.peek(column)
-    return sum(":" in cell and bool(_LOCUS.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
+    return sum(":" in cell and _is_locus(cell) for cell in cells) / max(len(cells), 1)
+
+
+def _is_locus(cell: str) -> bool:
+    """`12:30` is a time of day."""
+    region = parse_region(cell)
+    if region is None or not headers.CHROMOSOME_LABEL.fullmatch(region.label):
+        return False
+    return region.end is not None or (region.start or 0) >= 100
 
 
 def _locus_column(table: Table) -> int | None:
@@ -212,9 +225,9 @@ def _split_loci(cells: Strings) -> tuple[Strings, Floats]:
     labels, starts = cut_at(cells, ":", "-")
     numbers = np.full(len(cells), np.nan)
     digits = pc.ascii_is_decimal(starts)
-    if matches(starts.filter(pc.invert(digits)), r"\d,").any():
-        starts = pc.replace_substring(starts, ",", "")
-        digits = pc.ascii_is_decimal(starts)
+    if matches(starts.filter(pc.invert(digits)), r"\d").any():
+        digits = pc.match_substring_regex(starts, f"^ *({POSITION}) *(\u2013|$)")
+        starts = pc.replace_substring_regex(starts, "\u2013.*|[^0-9]", "")
     numbers[as_numpy(digits)] = as_numpy(pc.cast(starts.filter(digits), pa.float64()))
     return labels, numbers
 
@@ -227,8 +240,8 @@ def _gc_of(sequences: Strings) -> Floats:
     return np.where(bases >= 20, strong / np.maximum(bases, 1), np.nan)
 
 
-def _as_fraction(gc: Floats) -> Floats:
-    fraction = gc / 100 if (gc > 1).sum() > (gc <= 1).sum() else gc
+def _as_fraction(values: Floats) -> Floats:
+    fraction = values / 100 if (values > 1).sum() > (values <= 1).sum() else values
     return np.where((fraction >= 0) & (fraction <= 1), fraction, np.nan)
 
 

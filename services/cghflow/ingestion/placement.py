@@ -24,7 +24,7 @@ from cghflow.references.builds import canonical_build, load_genome
 class Placement:
     probe: Strings
     positions: Positions
-    gc: Floats | None
+    variables: dict[str, Floats]
     excluded: dict[str, Flags]
     genome: str | None = None
     genome_source: str | None = None
@@ -63,7 +63,7 @@ class Placer:
         return self._last[1]
 
     def _place(self, layout: Layout, name: str) -> Placement:
-        excluded, gc, findings = dict(layout.excluded), layout.gc, list[Finding]()
+        excluded, variables, findings = dict(layout.excluded), layout.variables, list[Finding]()
         located, build, build_source = None, layout.build, "header"
         chosen = self._map
         if chosen is None and layout.platform is not None:
@@ -73,8 +73,10 @@ class Placer:
             rows = _join(layout, name, mapped, map_name, places, findings)
             found = rows >= 0
             rows, ambiguous = np.maximum(rows, 0), rows == probe_map.AMBIGUOUS
-            if mapped.gc is not None:
-                gc = np.where(found, mapped.gc[rows], np.nan)
+            variables = variables | {
+                key: np.where(found, values[rows], np.nan)
+                for key, values in mapped.variables.items()
+            }
             if places is not None:
                 for reason, flags in mapped.excluded.items():
                     excluded[reason] = excluded.get(reason, False) | (flags[rows] & found)
@@ -91,7 +93,7 @@ class Placer:
         placement = Placement(
             probe=layout.names[0] if layout.names else _names_by_place(located),
             positions=located,
-            gc=gc,
+            variables=variables,
             excluded=excluded,
             findings=findings,
         )

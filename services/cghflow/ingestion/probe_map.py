@@ -37,7 +37,7 @@ def read_map(file: InputFile, parameters: IngestionParameters) -> Layout:
             f"The probe map {file.name} names no probes: its columns are {layout.columns}. It "
             "needs probe names (--probe-column), or the block, row and column of each spot."
         )
-    if layout.loci.numbers is None and layout.gc is None:
+    if layout.loci.numbers is None and not layout.variables:
         raise InputError(
             f"The probe map {file.name} has no positions: its columns are {layout.columns}. "
             "Name them with --chromosome-column and --position-column."
@@ -61,7 +61,7 @@ def _table_layout(document: Document, parameters: IngestionParameters) -> Layout
 
 def _name_columns(document: Document) -> Row:
     def kind(cell: str) -> str:
-        if re.fullmatch(r"(?i)chr\w+|\d\d?|[XY]", cell):
+        if headers.CHROMOSOME_LABEL.fullmatch(cell):
             return "c"
         return "n" if is_number(cell) else "t"
 

@@ -47,7 +47,7 @@ class Layout:
     grid: Grid | None = None
     slide: tuple[Codes, Codes] | None = None
     """Row and column on the whole slide."""
-    gc: Floats | None = None
+    variables: dict[str, Floats] = field(default_factory=dict)
     excluded: dict[str, Flags] = field(default_factory=dict)
     """Spots that measure no copy number, by reason."""
     build: str | None = None

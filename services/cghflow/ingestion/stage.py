@@ -16,13 +16,11 @@ from cghflow.ingestion.placement import Placer, SharedProblem
 from cghflow.ingestion.reading import Entry, Format, Half, Input, Reading
 from cghflow.model.arrow import as_arrow, as_numpy
 from cghflow.model.errors import InputError
-from cghflow.model.files import InputFile
+from cghflow.model.files import InputFile, file_stem
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye, RawSample, Unreadable
 from cghflow.numerics.memory import release_after
 from cghflow.tables.document import Document
-
-_EXTENSIONS = re.compile(r"(?i)(?<=.)(\.[a-z][a-z0-9]{1,7})??(\.(gz|bz2|xz|zip))*$")
 
 
 class _Array(NamedTuple):
@@ -36,11 +34,6 @@ class _Listed(NamedTuple):
     file: str
     name: str
     column: str | None
-
-
-def file_stem(name: str) -> str:
-    """Without the extension and any for compression: `P1.2.txt.gz` gives `P1.2`."""
-    return _EXTENSIONS.sub("", name, count=1)
 
 
 def group_files(
@@ -68,6 +61,17 @@ def ingest(
         except InputError as error:
             yield Unreadable(file_stem(group[0].name), str(error))
     yield from _absent(seen, parameters.samples)
+
+
+def listed_samples(files: Iterable[InputFile], parameters: IngestionParameters) -> list[_Array]:
+    """The samples that `ingest` would yield, unread; none if one that is asked for is absent."""
+    groups = _pair_channels(tuple(files), parameters)
+    arrays = [
+        a for group in groups for a in _arrays(group, parameters) if _is_wanted(a, parameters)
+    ]
+    if set(parameters.samples) - {name for a in arrays for name in (a.name, a.entry.column)}:
+        return []
+    return arrays[:1] if parameters.replicate_dyes else arrays
 
 
 def _open(file: InputFile, parameters: IngestionParameters) -> tuple[Format, Input]:

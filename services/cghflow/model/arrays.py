@@ -1,6 +1,6 @@
 """Array aliases. Every array that crosses a stage is contiguous and writable, in these dtypes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     Flags = NDArray[np.bool_]
     Strings = Any
 else:
-    # The codec needs plain classes at run time.
+    # The codec needs plain classes at run time, and tables and messages the dtypes.
     import pyarrow as pa
 
-    Floats = Integers = Codes = Flags = np.ndarray
+    Floats = Annotated[np.ndarray, np.float64]
+    Integers = Annotated[np.ndarray, np.int64]
+    Codes = Annotated[np.ndarray, np.int32]
+    Flags = Annotated[np.ndarray, np.bool_]
     Strings = pa.Array

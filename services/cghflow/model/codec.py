@@ -20,20 +20,30 @@ FORMAT_VERSION = 1
 T = TypeVar("T")
 
 
+def to_json(value: object) -> bytes:
+    """Strict JSON: NaN and infinity become null."""
+    return msgspec.json.encode(value, enc_hook=plain)
+
+
+def plain(item: object) -> object:
+    """Arrays as lists, and a file as its name and digest."""
+    if isinstance(item, InputFile):
+        return item.described()
+    if isinstance(item, np.generic | np.ndarray | pa.Array):
+        return item.tolist()
+    raise TypeError(f"cannot write a {type(item).__name__}")
+
+
 def encode(value: object) -> bytes:
     columns: list[pa.Array] = []
 
     def detach(item: object) -> object:
-        if isinstance(item, InputFile):
-            return {"name": item.name, "sha256": item.sha256}
-        if isinstance(item, np.generic):
-            return item.item()
         if isinstance(item, np.ndarray):
             flat, shape = as_arrow(item.ravel()), item.shape
         elif isinstance(item, pa.Array):
             flat, shape = item, None
         else:
-            raise TypeError(f"cannot store a {type(item).__name__}")
+            return plain(item)
         columns.append(pa.LargeListArray.from_arrays(as_arrow(np.array([0, len(flat)])), flat))
         return len(columns) - 1, shape
 

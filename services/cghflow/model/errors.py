@@ -1,4 +1,4 @@
-"""The errors whose messages are for users. Any other exception is a fault, and is retried."""
+"""The errors whose messages are for users. Any other exception is a fault."""
 
 from typing import TYPE_CHECKING
 
@@ -19,3 +19,8 @@ class ServerError(RuntimeError):
     def __init__(self, code: "StatusCode", message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+def printable(text: str) -> str:
+    """Names come from users' files, and must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

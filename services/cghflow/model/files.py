@@ -2,10 +2,18 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 from typing import Self
 
 from cghflow.model.errors import InputError
+
+_EXTENSIONS = re.compile(r"(?i)(?<=.)(\.[a-z][a-z0-9]{1,7})??(\.(gz|bz2|xz|zip))*$")
+
+
+def file_stem(name: str) -> str:
+    """Without the extension and any for compression: `P1.2.txt.gz` gives `P1.2`."""
+    return _EXTENSIONS.sub("", name, count=1)
 
 
 class InputFile:
@@ -42,6 +50,9 @@ class InputFile:
         if self._path is None:
             raise RuntimeError(f"the driver gave no local copy of {self.name}")
         return self._path
+
+    def described(self) -> dict[str, str]:
+        return {"name": self.name, "sha256": self.sha256}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, InputFile) and (self.name, self.sha256) == (

@@ -58,7 +58,7 @@ class Fit(Struct, frozen=True, kw_only=True):
     method: str
     fitted: Floats
     segments: Segments
-    calls: tuple[Call, ...]
+    calls: tuple[Call, ...] = ()
     """In genome order; they do not overlap."""
     sexes: Sexes = Sexes()
     noise: float = 0.0

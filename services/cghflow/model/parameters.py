@@ -13,6 +13,11 @@ from cghflow.model.files import InputFile
 
 
 @dataclass(frozen=True, kw_only=True)
+class NoParameters:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReferenceParameters:
     """For stages that look up a genome build."""
 

@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 
-from cghflow.model.arrays import Codes, Floats, Integers
+from cghflow.model.arrays import Codes, Flags, Floats, Integers
 from cghflow.model.chromosomes import run_bounds
+from cghflow.model.columns import columns_of
+from cghflow.model.variables import ProbeVariables
 
 
-class Profile(Struct, frozen=True):
+class Profile(ProbeVariables, frozen=True):
     """Finite log2 ratios, sorted by chromosome and then position. Positions may repeat.
 
     The Python API may pass codes above 24, for labels that are no human chromosome, and probe
@@ -20,6 +22,9 @@ class Profile(Struct, frozen=True):
     def bounds(self) -> Integers:
         """Chromosome k holds the probes `bounds[k]:bounds[k + 1]`."""
         return run_bounds(self.chromosome)
+
+    def take(self, rows: Flags | Integers | slice) -> "Profile":
+        return Profile(**{name: values[rows] for name, values in columns_of(self).items()})
 
 
 class Panel(Struct, frozen=True):

@@ -13,7 +13,7 @@ class Metric(Struct, frozen=True, kw_only=True):
     name: str
     label: str
     value: float
-    verdict: Verdict | None
+    verdict: Verdict | None = None
     """None where the profile sets no limit."""
     limits: str = ""
     """For people: `review above 0.25, fail above 0.4`."""
@@ -22,6 +22,6 @@ class Metric(Struct, frozen=True, kw_only=True):
 class Quality(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     profile: str
-    metrics: tuple[Metric, ...]
-    findings: tuple[Finding, ...]
+    metrics: tuple[Metric, ...] = ()
+    findings: tuple[Finding, ...] = ()
     """Of all stages, the gravest first."""

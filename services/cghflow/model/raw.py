@@ -7,6 +7,7 @@ from msgspec import Struct
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
+from cghflow.model.variables import ProbeVariables
 
 Dye = Literal["cy5", "cy3"]
 
@@ -14,7 +15,7 @@ Dye = Literal["cy5", "cy3"]
 class Source(Struct, frozen=True, kw_only=True):
     """How one hybridization was read. Each `*_source` says who decided: `user`, `header`, ..."""
 
-    files: tuple[InputFile, ...]
+    files: tuple[InputFile, ...] = ()
     format: str
     barcode: str | None = None
     """Slide and subarray as the scanner writes them: `252206042390_1_1`."""
@@ -39,7 +40,7 @@ class Source(Struct, frozen=True, kw_only=True):
     vendor_verdict: str | None = None
 
 
-class Spots(Struct, frozen=True, kw_only=True):
+class Spots(ProbeVariables, frozen=True, kw_only=True):
     """The usable spots of one hybridization, in any order, replicates not yet merged.
 
     It holds either both channels or `log2`. All values are finite; intensities are linear,
@@ -58,8 +59,6 @@ class Spots(Struct, frozen=True, kw_only=True):
     row: Codes | None = None
     """Place on the whole slide, blocks unfolded."""
     column: Codes | None = None
-    gc: Floats | None = None
-    """GC fraction from 0 to 1; NaN where unknown."""
 
 
 class RawSample(Struct, frozen=True, kw_only=True):

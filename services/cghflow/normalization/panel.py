@@ -8,7 +8,8 @@ from cghflow.model.arrays import Floats, Integers
 from cghflow.model.errors import InputError
 from cghflow.model.profile import Panel
 from cghflow.model.sample import Sample
-from cghflow.numerics.panel import find_places, place_keys
+from cghflow.numerics.intervals import place_keys
+from cghflow.numerics.panel import find_places
 
 MOST_VALUES = 20_000_000
 """Arrays times probes: 80 arrays of 244K probes, or 10 of 2M."""

@@ -50,7 +50,12 @@ def combine(
                 "their mean hides real changes. Check the test dye given for each."
             )
             findings.append(Finding("replicates_disagree", "fail", message))
-    profile = Profile(groups.chromosome, groups.position, np.nanmean(table, axis=0))
+    variables = {
+        name: np.concatenate([each.variables()[name] for each in profiles])
+        for name in profiles[0].variables()
+        if all(name in each.variables() for each in profiles)
+    }
+    profile = groups.profile(np.nanmean(table, axis=0), variables)
     return groups.names(names).cast(arrays[0][0].type), profile, tuple(findings)
 
 

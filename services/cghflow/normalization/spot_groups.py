@@ -9,7 +9,8 @@ from cghflow.model.arrays import Codes, Flags, Floats, Integers, Strings
 from cghflow.model.arrow import as_arrow, as_numpy
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.fit import Segments
-from cghflow.numerics.panel import place_keys
+from cghflow.model.profile import Profile
+from cghflow.numerics.intervals import place_keys
 from cghflow.numerics.quick_segments import probe_levels, quick_segments
 from cghflow.numerics.spread import derivative_spread
 
@@ -51,6 +52,11 @@ class SpotGroups:
     def names(self, probe: Strings) -> Strings:
         """One per probe, from the spots' names as they came in."""
         return probe.take(as_arrow(self.order[self.first]))
+
+    def profile(self, log2: Floats, variables: dict[str, Floats]) -> Profile:
+        """`log2` is per probe. `variables` are as the spots came in, and replicates share them."""
+        own = {name: values[self.order[self.first]] for name, values in variables.items()}
+        return Profile(self.chromosome, self.position, log2, **own)
 
     def merge(self, values: Floats) -> Floats:
         """The median of each probe's spots, which one bad spot of three does not move."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 
 from cghflow.model import codec
 from cghflow.model.arrays import Floats
@@ -85,8 +86,9 @@ class _Hybridization:
                 message = "The input holds only log ratios, so the quantile target was not used."
                 self.findings.append(Finding("quantile_target_unused", "note", message))
         log2 = self._remove_slide_bias(log2)
-        merged = self._remove_waves(groups.merge(log2))
-        return Profile(groups.chromosome, groups.position, merged), Normalization(
+        profile = groups.profile(groups.merge(log2), spots.variables())
+        merged = self._remove_waves(profile)
+        return replace(profile, log2=merged), Normalization(
             method=self.method,
             steps=tuple(self.steps),
             trace=self.trace,
@@ -132,14 +134,13 @@ class _Hybridization:
         )
         return log2 - fit.bias
 
-    def _remove_waves(self, log2: Floats) -> Floats:
-        groups, panel = self.groups, self.parameters.normal_panel
+    def _remove_waves(self, profile: Profile) -> Floats:
+        groups, log2, panel = self.groups, profile.log2, self.parameters.normal_panel
         sources: dict[str, list[Floats]] = {}
-        if self.spots.gc is not None and not self.parameters.keep_gc_waves:
-            gc = self.spots.gc[groups.order[groups.first]]
-            sources["GC content"] = waves.gc_patterns(gc, groups.bounds)
+        if profile.gc is not None and not self.parameters.keep_gc_waves:
+            sources["GC content"] = waves.gc_patterns(profile.gc, groups.bounds)
         if panel:
-            normals = load_aligned(panel, Profile(groups.chromosome, groups.position, log2))
+            normals = load_aligned(panel, profile)
             others = waves.other_arrays(normals, log2)
             if not others.all():
                 normals = normals[others]

@@ -5,12 +5,10 @@ import numpy as np
 from cghflow.model.arrays import Codes, Integers
 from cghflow.model.profile import Profile
 
-_POSITION_BITS = 40
 
-
-def axis(chromosome: Codes | Integers, position: Integers) -> Integers:
-    """One number per place, in genome order. No interval on it spans two chromosomes."""
-    return (chromosome.astype(np.int64) << _POSITION_BITS) + position
+def place_keys(chromosome: Codes | Integers, position: Integers) -> Integers:
+    """One integer per place, in genome order, for positions below 2^42."""
+    return (chromosome.astype(np.int64) << 43) + position
 
 
 def typical_gap(profile: Profile) -> float:

@@ -3,17 +3,13 @@
 import numpy as np
 
 from cghflow.model import codec
-from cghflow.model.arrays import Codes, Floats, Integers
+from cghflow.model.arrays import Floats, Integers
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.profile import Panel, Profile
+from cghflow.numerics.intervals import place_keys
 
 _LEAST_SHARED = 0.5
-
-
-def place_keys(chromosome: Codes, position: Integers) -> Integers:
-    """One integer per place that sorts in genome order, for positions below 2^42."""
-    return (chromosome.astype(np.int64) << 43) + position
 
 
 def find_places(wanted: Integers, known: Integers) -> Integers:

@@ -28,18 +28,22 @@ def z_scores(
     return np.where(sizes > 1, z, 0.0)
 
 
+def benjamini_hochberg(expected: Floats) -> Floats:
+    """q-values, from how many results as strong as each chance alone would give."""
+    order = np.argsort(expected, kind="stable")
+    rates = expected[order] / np.arange(1, expected.size + 1)
+    q = np.empty(expected.size)
+    q[order] = np.minimum.accumulate(rates[::-1])[::-1]
+    return np.minimum(q, 1)
+
+
 def q_values(z: Floats, sizes: Integers, probes: int) -> Floats:
-    """Benjamini-Hochberg on the number of such regions that a search of noise would yield."""
+    """From the number of such regions that a search of noise would yield."""
     expected = np.array(
         [chance_regions(*pair, probes) for pair in zip(z.tolist(), sizes.tolist(), strict=True)]
     )
-    order = np.argsort(expected, kind="stable")
-    ranked = expected[order] / np.arange(1, z.size + 1)
-    q = np.empty(z.size)
-    q[order] = np.minimum.accumulate(ranked[::-1])[::-1]
     # A tumour's many true calls would otherwise buy room for a few outliers in a row.
-    q = np.where(sizes <= 3, expected, q)
-    return np.clip(q, 1e-300, 1.0)
+    return np.clip(np.where(sizes <= 3, expected, benjamini_hochberg(expected)), 1e-300, 1.0)
 
 
 def chance_regions(z: float, size: int, probes: int) -> float:

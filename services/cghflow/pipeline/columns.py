@@ -11,7 +11,7 @@ from cghflow.model.arrays import Strings
 from cghflow.model.arrow import as_arrow
 from cghflow.model.raw import Source, Spots
 
-_OWN_DATA = Source(files=(), format="columns")
+_OWN_DATA = Source(format="columns")
 
 
 def usable_spots(

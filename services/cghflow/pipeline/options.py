@@ -142,13 +142,9 @@ def parse_options(kind: type[T], options: Options) -> T:
     return parsed
 
 
-def describe_file(file: InputFile) -> dict[str, str]:
-    return {"name": file.name, "sha256": file.sha256}
-
-
 def to_plain(value: object) -> Any:
     """Dicts, lists and scalars, with each file as its name and digest."""
-    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=describe_file))
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=InputFile.described))
 
 
 def narrow(parameters: object, kind: type[T]) -> T:

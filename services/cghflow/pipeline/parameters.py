@@ -13,7 +13,7 @@ from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.pipeline.options import Options, parse_options
 from cghflow.reporting.parameters import ReportingParameters
 from cghflow.segmentation.parameters import SegmentationParameters
-from cghflow.segmentation.registry import checked_name, expand_methods, method_parameters
+from cghflow.segmentation.registry import expand_methods, method_parameters, options_by_method
 
 _LARGEST_BASELINE = 100
 
@@ -44,15 +44,11 @@ def check_parameters(options: Options) -> Parameters:
     """Everything that can be refused before an array is read is refused here."""
     parameters = parse_options(Parameters, options)
     methods = expand_methods(parameters.methods)
-    by_method: dict[str, dict[str, str]] = {}
-    for key, value in parameters.method_options.items():
-        method, dot, name = key.partition(".")
-        if not dot:
-            raise InputError(f"Write the method option {key!r} as METHOD.NAME, as in cbs.alpha.")
-        if checked_name(method) not in methods:
-            raise InputError(f"The option {key!r} is for a method not run. Add --method {method}.")
-        by_method.setdefault(method.lower(), {})[name] = value
+    by_method = options_by_method(parameters.method_options)
     for method, values in by_method.items():
+        if method not in methods:
+            key = f"{method}.{min(values)}"
+            raise InputError(f"The option {key!r} is for a method not run. Add --method {method}.")
         method_parameters(method, values)
     if abs(parameters.baseline or 0) > _LARGEST_BASELINE:
         raise InputError(f"The baseline is a log2 ratio; give one within ±{_LARGEST_BASELINE}.")

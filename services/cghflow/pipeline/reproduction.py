@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.raw import RawSample
@@ -13,7 +11,9 @@ from cghflow.model.record import Record
 from cghflow.pipeline.direct import analyse_sample
 from cghflow.pipeline.options import tidy_options
 from cghflow.pipeline.parameters import Parameters, check_parameters
-from cghflow.pipeline.stages import INGESTION
+from cghflow.pipeline.result import SampleResult
+from cghflow.pipeline.stages import ingest
+from cghflow.reporting.document import DOCUMENT_FILE, read_document, reading
 
 # These also hold versions and pictures, which may change while the result stays the same.
 _NOT_COMPARED = ("report.html", "analysis.bin")
@@ -27,32 +27,30 @@ class Reproduction:
     changed_versions: list[str]
 
 
-def reproduce(stored: Mapping[str, bytes], find: Callable[[InputFile], InputFile]) -> Reproduction:
+def reproduce(result: SampleResult, find: Callable[[InputFile], InputFile]) -> Reproduction:
     """`find` gives a local copy of each input and side input that the record names."""
-    try:
-        document = msgspec.json.decode(stored["result.json"])
-        provenance, summary = document["provenance"], document["summary"]
-        record = Record(
-            sample=summary["sample"],
-            run_id=summary["run_id"],
-            created=provenance["created"],
-            parameters=provenance["parameters"],
-            sheet_columns=document["sheet_columns"],
-        )
-        wanted = provenance["source_sample"]
+    document = result.document
+    provenance = document["provenance"]
+    record = Record(
+        sample=document["summary"]["sample"],
+        run_id=provenance["run_id"],
+        created=provenance["created"],
+        parameters=provenance["parameters"],
+        sheet_columns=document["sheet_columns"],
+    )
+    wanted = provenance["source_sample"]
+    with reading(result.name):
         inputs = [InputFile(**file) for file in provenance["inputs"]]
-    except (msgspec.DecodeError, LookupError, TypeError) as error:
-        raise InputError(f"result.json is missing or damaged ({error!r}).") from error
     options = tidy_options(Parameters, record.parameters, lambda file: find(InputFile(**file)))
     parameters = check_parameters(options)
     outcomes, problem = [], f"The inputs hold no sample {wanted!r}."
     # Two columns of a table may have one name, so each of that name is tried.
-    for found in INGESTION(list(map(find, inputs)), parameters=parameters):
+    for found in ingest(list(map(find, inputs)), parameters):
         if not isinstance(found, RawSample):
             problem = found.message
         elif found.name == wanted:
             outcomes.append(
-                _compare(record.sample, stored, analyse_sample(found, parameters, record))
+                _compare(record.sample, result.files, analyse_sample(found, parameters, record))
             )
     if not outcomes:
         raise InputError(problem)
@@ -61,15 +59,12 @@ def reproduce(stored: Mapping[str, bytes], find: Callable[[InputFile], InputFile
 
 def _compare(name: str, stored: Mapping[str, bytes], fresh: Mapping[str, bytes]) -> Reproduction:
     def content(files: Mapping[str, bytes], path: str) -> Any:
-        if path in files and path.endswith("result.json"):
-            return msgspec.json.decode(files[path]) | {"provenance": None}
+        if path in files and path.endswith(DOCUMENT_FILE):
+            return {**read_document(files, name, path), "provenance": None}
         return files.get(path)
 
     compared = [path for path in fresh if not path.endswith(_NOT_COMPARED)]
-    then, now = (
-        msgspec.json.decode(files["result.json"])["provenance"]["versions"]
-        for files in (stored, fresh)
-    )
+    then, now = (read_document(files, name)["provenance"]["versions"] for files in (stored, fresh))
     return Reproduction(
         sample=name,
         compared=compared,

@@ -1,20 +1,24 @@
-"""A sample's result as the Python API gives it, by direct call or from a server."""
+"""Results as the Python API gives them: by direct call, from a server or from a folder."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
+import base64
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from cghflow.model.errors import InputError
-from cghflow.reporting.folder import folder_name, write_folder
+from cghflow.reporting.document import Document, read_document
+from cghflow.reporting.folder import FolderFiles, folder_name, write_folder
+from cghflow.reporting.parameters import View
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 _TEXT_COLUMNS = (
     *("probe", "gene", "ID", "chromosome", "chrom", "call", "role", "cytoband"),
     *("cancer_genes", "driver_genes", "genes", "tracks", "methods"),
+    *("sample", "sample_names", "arm", "name", "group", "group_1", "group_2"),
 )
 
 
@@ -27,8 +31,21 @@ class SampleResult:
         self.name = name
         self.error = error
         self.folder: Path | None = None
-        """Where `write` put it."""
+        """Where it is stored."""
+        self.skipped = False
+        """An earlier run made it, and this one left it as it was."""
         self._files = files
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """A folder that cannot be read gives a failed result."""
+        files = FolderFiles(folder)
+        try:
+            result = cls(read_document(files, folder)["summary"]["sample"], files)
+        except InputError as error:
+            result = cls(folder.name, error=str(error))
+        result.folder = folder
+        return result
 
     @property
     def ok(self) -> bool:
@@ -41,13 +58,13 @@ class SampleResult:
         return self._files
 
     @property
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Document:
         """result.json"""
-        return dict(json.loads(self.files["result.json"]))
+        return read_document(self.files, self.folder or self.name)
 
     @property
     def summary(self) -> dict[str, Any]:
-        return dict(self.document["summary"])
+        return self.document["summary"]
 
     @property
     def calls(self) -> "pd.DataFrame":
@@ -68,23 +85,29 @@ class SampleResult:
 
     def table(self, path: str) -> "pd.DataFrame":
         """Any of the tables, such as `methods/cbs/calls.tsv`."""
-        import pandas as pd
+        return _frame(self.files[path])
 
-        table = pd.read_csv(
-            BytesIO(self.files[path]),
-            sep="\t",
-            dtype=dict.fromkeys(_TEXT_COLUMNS, str),
-            keep_default_na=False,
-            na_values=[""],
-        )
-        return table.fillna(dict.fromkeys(_TEXT_COLUMNS, ""))
+    def plot(self, view: View = "genome", region: str | None = None) -> "Figure":
+        """A matplotlib figure of any view that `cghflow plot` draws."""
+        from cghflow.reporting.figures.views import draw
 
-    def write(self, out: str | Path) -> Path:
-        """Write `out/<sample>/` atomically, never over another. Later reads come from there."""
+        return draw(self.files, self.folder or self.name, view, region)
+
+    def write(self, out: str | Path, overwrite: bool = False) -> Path:
+        """Write `out/<sample>/` atomically. Later reads come from there."""
         folder = Path(out) / folder_name(self.name)
-        write_folder(self.files, folder)
-        self.folder, self._files = folder, _FolderFiles(folder, tuple(self.files))
+        write_folder(self.files, folder, overwrite)
+        self.folder, self._files = folder, FolderFiles(folder)
         return folder
+
+    def _repr_html_(self) -> str | None:
+        if not self.ok:
+            return None
+        from cghflow.reporting.figures.views import picture
+        from cghflow.reporting.page.render import render
+
+        genome = base64.b64encode(picture(self.plot(), "png", 100)).decode()
+        return render("notebook.html", result=self.document, genome=genome).decode()
 
     def __repr__(self) -> str:
         if not self.ok:
@@ -93,29 +116,30 @@ class SampleResult:
         return f"<SampleResult {self.name!r}: {summary['calls']} calls, QC {summary['qc_verdict']}>"
 
 
-class _FolderFiles(Mapping[str, bytes]):
-    def __init__(self, folder: Path, paths: tuple[str, ...]) -> None:
-        self._folder, self._paths = folder, paths
+class CohortResult(dict[str, bytes]):
+    """The files of `cghflow cohort`, by name."""
 
-    def __getitem__(self, path: str) -> bytes:
-        if path not in self._paths:
-            raise KeyError(path)
-        return (self._folder / path).read_bytes()
+    def table(self, path: str) -> "pd.DataFrame":
+        """Any of the tables, such as `peaks.tsv`."""
+        return _frame(self[path])
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
+    def __repr__(self) -> str:
+        return f"<CohortResult: {', '.join(self)}>"
 
 
-def collect(results: Iterable[SampleResult], out: str | Path | None) -> list[SampleResult]:
-    """Write each to `out` if that is given. Raises InputError if no sample has a result."""
-    collected = []
-    for result in results:
-        if out and result.ok:
-            result.write(out)
-        collected.append(result)
+def _frame(content: bytes) -> "pd.DataFrame":
+    import pandas as pd
+
+    text = dict.fromkeys(_TEXT_COLUMNS, str)
+    table = pd.read_csv(
+        BytesIO(content), sep="\t", dtype=text, keep_default_na=False, na_values=[""]
+    )
+    return table.fillna(dict.fromkeys(_TEXT_COLUMNS, ""))
+
+
+def collect(results: Iterable[SampleResult]) -> list[SampleResult]:
+    """Raises InputError if no sample has a result."""
+    collected = list(results)
     if not any(result.ok for result in collected):
         raise InputError("\n".join(str(result.error) for result in collected) or "No sample found.")
     return collected

@@ -1,62 +1,65 @@
 """The files beside a batch's sample folders: an index page, a table and one combined .seg."""
 
+import csv
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-import msgspec
-from msgspec import Struct
-
-from cghflow.reporting.folder import BATCH_FILES
+from cghflow.model.errors import InputError
+from cghflow.reporting.document import read_document, reading
+from cghflow.reporting.folder import BATCH_FILES, FolderFiles, batch_folders, write_file
 from cghflow.reporting.page.render import render
 from cghflow.reporting.seg import join_seg_files
-from cghflow.reporting.tsv import rows_tsv
+from cghflow.reporting.tsv import rows_tsv, text_cell
 
-_LEADING_COLUMNS = ("sample", "status", "qc_verdict", "folder")
-
-
-class Finished(Struct, frozen=True):
-    """An analysed sample, without its probes."""
-
-    folder: str
-    """The name of its folder, beside the index."""
-    summary: dict[str, Any]
-    segments: bytes
-    """Its segments.seg."""
-
-    @classmethod
-    def of(cls, folder: str, files: Mapping[str, bytes]) -> Self:
-        summary = msgspec.json.decode(files["result.json"])["summary"]
-        return cls(folder, summary, files["segments.seg"])
+_LEADING_COLUMNS = ["sample", "status", "qc_verdict", "folder"]
+_TABLE = "samples.tsv"
 
 
-class Failed(Struct, frozen=True):
-    name: str
-    message: str
+def listed_failures(out: Path) -> dict[str, str]:
+    """Why samples failed in earlier runs. Raises InputError if the files are not a batch's."""
+    content = FolderFiles(out).get(_TABLE, b"").decode("utf-8-sig", "replace")
+    rows = csv.DictReader(content.splitlines(), delimiter="\t")
+    if content and (rows.fieldnames or [])[: len(_LEADING_COLUMNS)] == _LEADING_COLUMNS:
+        # A damaged folder is found anew each time.
+        failed = (row for row in rows if row["status"] == "analysed" or not row["folder"])
+        return {row["sample"]: row["error"] for row in failed if row.get("error")}
+    for name in [_TABLE] if content else [] if batch_folders(out) else BATCH_FILES:
+        if (out / name).is_file() and (out / name).stat().st_size:
+            raise InputError(f"The results would replace {out / name}. Choose another --out.")
+    return {}
 
 
-def batch_files(entries: Iterable[Finished | Failed]) -> dict[str, bytes]:
-    """index.html, samples.tsv and segments.seg, with the samples in the order given."""
-    entries = list(entries)
-    finished = [entry for entry in entries if isinstance(entry, Finished)]
-    rows = [
-        entry.summary | {"status": "analysed", "folder": entry.folder}
-        if isinstance(entry, Finished)
-        else {"sample": entry.name, "status": "failed", "error": entry.message}
-        for entry in entries
-    ]
-    keys = (key for entry in finished for key in entry.summary)
+def write_batch_files(out: Path, failures: Mapping[str, str]) -> None:
+    """Of all results in the folder, a row to a sample. A result that a run failed to replace
+    stands, with that failure as its `error`."""
+    unlisted = {text_cell(name): (name, error) for name, error in failures.items()}
+    analysed: list[dict[str, Any]] = []
+    failed, segments = [], []
+    for folder in batch_folders(out):
+        try:
+            with reading(folder.name):
+                summary = read_document(files := FolderFiles(folder), folder.name)["summary"]
+                segments.append(files["segments.seg"])
+        except InputError as damage:
+            unlisted.pop(text_cell(folder.name), None)
+            failed.append({"sample": folder.name, "folder": folder.name, "error": str(damage)})
+        else:
+            _, error = unlisted.pop(text_cell(summary["sample"]), (None, None))
+            analysed.append(summary | {"status": "analysed", "folder": folder.name, "error": error})
+    failed += [{"sample": name, "error": error} for name, error in unlisted.values()]
+    keys = (key for row in analysed for key in row if key != "error")
     columns = list(dict.fromkeys((*_LEADING_COLUMNS, *keys, "error")))
+    rows = [*analysed, *(row | {"status": "failed"} for row in failed)]
     index = render(
         "index.html",
-        samples=[
-            (f"./{quote(each.folder, safe='')}/report.html", each.summary) for each in finished
-        ],
-        failures=[entry for entry in entries if isinstance(entry, Failed)],
-        verdicts=Counter(entry.summary["qc_verdict"] for entry in finished),
-        builds=list(dict.fromkeys(filter(None, (each.summary["genome"] for each in finished)))),
+        samples=[(f"./{quote(row['folder'], safe='')}/report.html", row) for row in analysed],
+        failures=failed,
+        verdicts=Counter(row["qc_verdict"] for row in analysed),
+        builds=list(dict.fromkeys(filter(None, (row["genome"] for row in analysed)))),
     )
-    table = rows_tsv(columns, ([row.get(column) for column in columns] for row in rows))
-    segments = join_seg_files(entry.segments for entry in finished)
-    return dict(zip(BATCH_FILES, (index, table, segments), strict=True))
+    write_file(rows_tsv(columns, (list(map(row.get, columns)) for row in rows)), out / _TABLE)
+    write_file(join_seg_files(segments), out / "segments.seg")
+    write_file(index, out / "index.html")

@@ -22,7 +22,7 @@ _FRINGE_PROBES = 5
 _FRINGE_SHARE = 0.05
 
 
-class Region(Struct, frozen=True, kw_only=True):
+class Agreement(Struct, frozen=True, kw_only=True):
     chromosome: int
     start: int
     end: int
@@ -44,10 +44,10 @@ class _Piece(NamedTuple):
     extreme: bool
 
 
-def consensus(profile: Profile, analyses: Sequence[Analysis]) -> list[Region]:
+def consensus(profile: Profile, analyses: Sequence[Analysis]) -> list[Agreement]:
     """In genome order. A gain and a loss overlap where methods contradict each other."""
     regions = [
-        Region(
+        Agreement(
             chromosome=piece.chromosome,
             start=int(profile.position[piece.first]),
             end=int(profile.position[piece.stop - 1]),
@@ -151,7 +151,7 @@ def consensus_records(profile: Profile, analyses: Sequence[Analysis]) -> list[di
 
 
 def _cancer_genes(
-    region: Region, loci: Sequence[Locus], calls: Sequence[AnnotatedCall]
+    region: Agreement, loci: Sequence[Locus], calls: Sequence[AnnotatedCall]
 ) -> list[CancerGene]:
     """Those that lie in the region, in the order that its calls give them."""
     inside = {each.symbol for each in loci if each.start <= region.end and each.end >= region.start}

@@ -1,4 +1,4 @@
-"""A sample's result folder: its name, its atomic writing and its reading."""
+"""A sample's result folder: its name, writing it atomically, and finding it again."""
 
 import errno
 import hashlib
@@ -6,12 +6,11 @@ import re
 import shutil
 import unicodedata
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from cghflow.reporting.stored import StoredResult
+from cghflow.model.errors import InputError
+from cghflow.reporting.document import DOCUMENT_FILE
 
 _MAX_NAME_BYTES = 100
 _FORBIDDEN = set('<>:"/\\|?*')
@@ -44,11 +43,11 @@ def _is_invisible(character: str) -> bool:
     return hidden and character not in "\u200c\u200d"
 
 
-def write_folder(files: Mapping[str, bytes], destination: Path) -> None:
+def write_folder(files: Mapping[str, bytes], destination: Path, overwrite: bool = False) -> None:
     """The folder appears whole or not at all.
 
-    Raises FileExistsError rather than replace anything, and ValueError for a path that would
-    leave the folder.
+    Raises FileExistsError rather than replace anything but a result that it may `overwrite`, and
+    ValueError for a path that would leave the folder.
     """
     for name in files:
         # Read as on Windows, where both slashes separate and a drive is a root.
@@ -56,28 +55,29 @@ def write_folder(files: Mapping[str, bytes], destination: Path) -> None:
         if path.anchor or not path.parts or ".." in path.parts:
             raise ValueError(f"{name!r} is no path inside a result folder")
     exists = FileExistsError(errno.EEXIST, "A result is already there", str(destination))
-    if destination.exists() or destination.is_symlink():
+    overwrite = overwrite and (destination / DOCUMENT_FILE).is_file()
+    if not overwrite and (destination.exists() or destination.is_symlink()):
         raise exists
     partial = destination.parent / f".partial-{uuid.uuid4().hex}"
+    aside = destination.parent / f".replaced-{uuid.uuid4().hex}"
     partial.mkdir(parents=True)
     try:
         for name, content in files.items():
             (partial / name).parent.mkdir(parents=True, exist_ok=True)
             (partial / name).write_bytes(content)
+        if overwrite:
+            destination.rename(aside)
         partial.rename(destination)
     except OSError as error:
-        if destination.exists():  # another writer came first
+        if destination.exists() and not overwrite:  # another writer came first
             raise exists from error
         raise
     finally:
+        # The earlier result goes only once another is in its place.
+        if aside.exists() and not destination.exists():
+            aside.rename(destination)
+        shutil.rmtree(aside, ignore_errors=True)
         shutil.rmtree(partial, ignore_errors=True)
-
-
-def read_folder(path: Path) -> "StoredResult":
-    """Raises InputError unless the folder is a result in a format that this release knows."""
-    from cghflow.reporting.stored import read_result  # clients write folders without numpy
-
-    return read_result(path)
 
 
 def write_file(content: bytes, destination: Path) -> None:
@@ -85,3 +85,53 @@ def write_file(content: bytes, destination: Path) -> None:
     partial = destination.with_name(f".partial-{uuid.uuid4().hex}")
     partial.write_bytes(content)
     partial.replace(destination)
+
+
+def save_files(files: Mapping[str, bytes], folder: Path) -> None:
+    """Add files to a folder; none if one would replace something different."""
+    try:
+        for name, content in files.items():
+            if (folder / name).exists() and (folder / name).read_bytes() != content:
+                raise InputError(f"{folder / name} exists and differs. Choose another --out.")
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write_file(content, folder / name)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. Check --out.") from error
+
+
+def batch_folders(path: Path) -> list[Path]:
+    # A hidden folder is a result that is still being written.
+    return sorted(file.parent for file in path.glob(f"[!.]*/{DOCUMENT_FILE}"))
+
+
+def result_folders(path: Path) -> list[Path]:
+    """The folder itself, or the results of a batch."""
+    if (path / DOCUMENT_FILE).is_file():
+        return [path]
+    found = batch_folders(path)
+    if not found:
+        raise InputError(
+            f"{path} holds no result. Give a sample's folder, or the --out folder of `cghflow run`."
+        )
+    return found
+
+
+class FolderFiles(Mapping[str, bytes]):
+    """The files under a folder by relative path, each read when it is asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.absolute()
+
+    def __getitem__(self, path: str) -> bytes:
+        try:
+            return (self._folder / path).read_bytes()
+        except FileNotFoundError:
+            raise KeyError(path) from None
+
+    def __iter__(self) -> Iterator[str]:
+        paths = sorted(path for path in self._folder.rglob("*") if path.is_file())
+        return (path.relative_to(self._folder).as_posix() for path in paths)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

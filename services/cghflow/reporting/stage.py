@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from cghflow.model.analysis import Analysis
+from cghflow.model.codec import to_json
 from cghflow.model.record import Record, ResultFiles
 from cghflow.model.sample import Sample
 from cghflow.numerics.memory import release_after
@@ -15,7 +16,7 @@ from cghflow.reporting.page.report import ReportPages
 from cghflow.reporting.parameters import ReportingParameters
 from cghflow.reporting.seg import seg_file, seg_rows
 from cghflow.reporting.stored import STORED_FILE, stored_file
-from cghflow.reporting.summary import result_document, to_json
+from cghflow.reporting.summary import result_document
 
 
 def report(

@@ -4,7 +4,7 @@ Probes and genes come from their tables. The rest is in `analysis.bin`, as Messa
 Zstandard frame. The format version of result.json holds for the whole folder.
 """
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -17,22 +17,18 @@ from msgspec.structs import replace
 
 from cghflow.model.analysis import Analysis, GeneValues
 from cghflow.model.arrays import Floats
+from cghflow.model.arrow import as_arrow, as_numpy, as_strings
 from cghflow.model.chromosomes import NAMES
-from cghflow.model.errors import InputError
+from cghflow.model.codec import plain
+from cghflow.model.columns import column_types
 from cghflow.model.files import InputFile
 from cghflow.model.genome import Genome
 from cghflow.model.normalization import Normalization
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
-from cghflow.reporting.summary import FORMAT_VERSION, plain
+from cghflow.reporting.document import read_document, reading
 
 STORED_FILE = "analysis.bin"
-
-_PROBE_TYPES = {"probe": "string", "chromosome": "string", "position": "int64"}
-_PROBE_TYPES |= {"log2": "float64", "fitted": "float64"}
-_GENE_TYPES = {"gene": "string", "chromosome": "string", "start": "int64", "end": "int64"}
-_GENE_TYPES |= {"role": "string", "log2": "float64", "call": "string", "probes": "int64"}
-_GENE_TYPES |= {"probe_mean": "float64", "breakpoint": "bool"}
 
 
 class StoredResult(Struct, frozen=True, kw_only=True):
@@ -83,58 +79,50 @@ def _coarsened(normalization: Normalization) -> Normalization:
     )
 
 
-def read_result(folder: Path) -> StoredResult:
-    if not (folder / "result.json").is_file():
-        raise InputError(
-            f"{folder} is no result folder: it has no result.json. "
-            "Give the folder of one sample, as `cghflow run` writes it."
+def read_result(files: Mapping[str, bytes], source: object, prefix: str = "") -> StoredResult:
+    """`prefix` is that of a further method. Raises InputError unless all is whole."""
+    document = read_document(files, source, f"{prefix}result.json")
+    with reading(source):
+        with pa.input_stream(pa.py_buffer(files[prefix + STORED_FILE]), "zstd") as stream:
+            light = msgspec.msgpack.decode(stream.read(), type=StoredResult, dec_hook=_revived)
+        types = column_types(Profile) | {"probe": str, "fitted": np.float64}
+        probes = _read_columns(files[f"{prefix}probes.tsv"], types)
+        genes = _read_columns(files[f"{prefix}genes.tsv"], column_types(GeneValues))
+        names, fit = probes.pop("probe"), replace(light.analysis.fit, fitted=probes.pop("fitted"))
+        if len(names) != fit.segments.bounds[-1]:
+            raise ValueError(f"probes.tsv has {len(names)} of {fit.segments.bounds[-1]} probes")
+        values = GeneValues(**genes) if genes["start"].size else None
+        return replace(
+            light,
+            sample=replace(light.sample, probe=names, profile=Profile(**probes)),
+            analysis=replace(light.analysis, fit=fit, genes=values),
+            document=document,
         )
-    try:
-        document = msgspec.json.decode((folder / "result.json").read_bytes(), type=dict[str, Any])
-        if document["format_version"] <= FORMAT_VERSION:
-            return _restored(folder, document)
-    except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:
-        raise InputError(
-            f"{folder} is damaged or incomplete ({error}). Analyse the sample again."
-        ) from error
-    raise InputError(f"A later release of cghflow wrote {folder}. Upgrade cghflow to read it.")
-
-
-def _restored(folder: Path, document: dict[str, Any]) -> StoredResult:
-    with pa.input_stream(folder / STORED_FILE, compression="zstd") as stream:
-        light = msgspec.msgpack.decode(stream.read(), type=StoredResult, dec_hook=_revived)
-    probes = _read_columns(folder / "probes.tsv", _PROBE_TYPES)
-    genes = _read_columns(folder / "genes.tsv", _GENE_TYPES)
-    fit = replace(light.analysis.fit, fitted=probes["fitted"])
-    if fit.fitted.size != fit.segments.bounds[-1]:
-        raise ValueError(f"probes.tsv has {fit.fitted.size} of {fit.segments.bounds[-1]} probes")
-    profile = Profile(probes["chromosome"], probes["position"], probes["log2"])
-    values = GeneValues(**genes) if genes["start"].size else None
-    return replace(
-        light,
-        sample=replace(light.sample, probe=probes["probe"], profile=profile),
-        analysis=replace(light.analysis, fit=fit, genes=values),
-        document=document,
-    )
 
 
 def _revived(kind: type, item: Any) -> object:
     if kind is InputFile:
         return InputFile(**item)
-    return np.array(item) if kind is np.ndarray else pa.array(item, pa.string())
+    return np.array(item) if kind is np.ndarray else as_strings(item)
 
 
-def _read_columns(path: Path, types: dict[str, str]) -> dict[str, Any]:
+def _read_columns(content: bytes, types: dict[str, Any]) -> dict[str, Any]:
     """Text stays in Arrow, chromosomes become codes and numbers NumPy arrays."""
+    in_arrow = {name: pa.from_numpy_dtype(kind) for name, kind in types.items()}
     table = pyarrow.csv.read_csv(
-        path,
+        pa.BufferReader(content),
         parse_options=pyarrow.csv.ParseOptions(delimiter="\t"),
-        convert_options=pyarrow.csv.ConvertOptions(column_types=types),
+        convert_options=pyarrow.csv.ConvertOptions(
+            column_types=in_arrow | {"chromosome": pa.string()}
+        ),
     )
-    columns = {}
-    for name, kind in types.items():
-        column = table[name].combine_chunks()
-        columns[name] = column if kind == "string" else column.to_numpy(False, writable=True)
-    codes = pc.index_in(columns["chromosome"], pa.array(NAMES))
-    # Without a copy allowed, a label that is no chromosome raises.
-    return columns | {"chromosome": codes.to_numpy().copy()}
+    columns = {name: table[name].combine_chunks() for name in types if name in table.column_names}
+    # A label that is no chromosome gives a null, which raises below.
+    columns["chromosome"] = pc.index_in(columns["chromosome"], as_strings(NAMES))
+    nan = as_arrow(np.array([np.nan]))[0]
+    return {
+        name: cells
+        if types[name] is str
+        else as_numpy(pc.coalesce(cells, nan) if types[name] is np.float64 else cells)
+        for name, cells in columns.items()
+    }

@@ -9,20 +9,15 @@ from itertools import zip_longest
 from typing import Any, get_args
 
 import msgspec
-import numpy as np
-import pyarrow as pa
 
 from cghflow.model.analysis import Analysis
-from cghflow.model.files import InputFile
 from cghflow.model.fit import CallKind
 from cghflow.model.raw import Source
 from cghflow.model.record import Record
 from cghflow.model.sample import Sample
+from cghflow.reporting.document import FORMAT_VERSION, NOTICE
 from cghflow.reporting.tables import call_records
 from cghflow.reporting.tsv import DECIMALS
-
-FORMAT_VERSION = 1
-NOTICE = "cghflow is research software, not a validated diagnostic device."
 
 _TOP_DRIVERS = 10
 _LIBRARIES = ("cghflow", "numpy", "scipy", "numba", "pyarrow", "pywavelets")
@@ -65,20 +60,6 @@ def result_document(
             "reference_versions": analysis.reference_versions,
         },
     }
-
-
-def to_json(value: object) -> bytes:
-    """Strict JSON: NaN and infinity become null."""
-    return msgspec.json.encode(value, enc_hook=plain)
-
-
-def plain(item: object) -> object:
-    """Arrays as lists, and a file as its name and digest."""
-    if isinstance(item, InputFile):
-        return {"name": item.name, "sha256": item.sha256}
-    if isinstance(item, np.generic | np.ndarray | pa.Array):
-        return item.tolist()
-    raise TypeError(f"cannot write a {type(item).__name__}")
 
 
 def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, Any]:

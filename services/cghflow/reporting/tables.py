@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from cghflow.model.analysis import AnnotatedCall, GeneValues
 from cghflow.model.arrays import Floats, Strings
 from cghflow.model.chromosomes import NAMES
+from cghflow.model.columns import column_types, columns_of
 from cghflow.model.sample import Sample
+from cghflow.model.variables import VARIABLES
 from cghflow.reporting import tsv
 
 # Excel spills a longer cell into rows of its own.
@@ -20,10 +20,8 @@ CALL_COLUMNS = (
     *("cancer_genes", "driver_genes", "rank", "extent", "size", "outer_start", "outer_end"),
     *("copy_number", "expected_copies", "cell_fraction", "gene_count", "genes", "tracks"),
 )
-GENE_COLUMNS = (
-    *("gene", "chromosome", "start", "end", "role", "log2", "call"),
-    *("probes", "probe_mean", "breakpoint"),
-)
+PROBE_COLUMNS = ("probe", "chromosome", "position", "log2", "fitted")
+"""Further variables follow these."""
 CONSENSUS_COLUMNS = (
     *("chromosome", "start", "end", "call", "probes", "log2"),
     *("support", "majority", "methods", "cancer_genes", "driver_genes"),
@@ -32,16 +30,15 @@ CONSENSUS_COLUMNS = (
 
 def probe_columns(sample: Sample) -> dict[str, Strings]:
     """The columns of probes.tsv that all methods share."""
-    return {
-        "probe": tsv.text_column(sample.probe),
-        "chromosome": tsv.chromosome_column(sample.profile.chromosome),
-        "position": tsv.integer_column(sample.profile.position),
-        "log2": tsv.log2_column(sample.profile.log2),
-    }
+    columns = {"probe": sample.probe} | columns_of(sample.profile)
+    left_out = {name for name, variable in VARIABLES.items() if not variable.in_results}
+    return tsv.formatted({name: values for name, values in columns.items() if name not in left_out})
 
 
 def probes_tsv(columns: dict[str, Strings], fitted: Floats) -> bytes:
-    return tsv.columns_tsv(columns | {"fitted": tsv.log2_column(fitted)})
+    return tsv.columns_tsv(
+        dict.fromkeys(PROBE_COLUMNS) | columns | {"fitted": tsv.log2_column(fitted)}
+    )
 
 
 def call_records(calls: Sequence[AnnotatedCall]) -> list[dict[str, Any]]:
@@ -101,17 +98,5 @@ def records_tsv(columns: Sequence[str], records: Sequence[dict[str, Any]]) -> by
 def genes_tsv(genes: GeneValues | None) -> bytes:
     """Only the header where the build has no gene table."""
     if genes is None:
-        return tsv.rows_tsv(GENE_COLUMNS, [])
-    columns = (
-        tsv.text_column(genes.gene),
-        tsv.chromosome_column(genes.chromosome),
-        tsv.integer_column(genes.start),
-        tsv.integer_column(genes.end),
-        tsv.text_column(genes.role),
-        tsv.log2_column(genes.log2),
-        tsv.text_column(genes.call),
-        tsv.integer_column(genes.probes),
-        tsv.log2_column(genes.probe_mean),
-        tsv.label_column(genes.breakpoint.astype(np.int64), ("false", "true")),
-    )
-    return tsv.columns_tsv(dict(zip(GENE_COLUMNS, columns, strict=True)))
+        return tsv.rows_tsv(list(column_types(GeneValues)), [])
+    return tsv.columns_tsv(tsv.formatted(columns_of(genes)))

@@ -4,6 +4,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -45,8 +46,23 @@ def rows_tsv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     return "".join("\t".join(map(cell, row)) + "\n" for row in (header, *rows)).encode()
 
 
+def formatted(columns: Mapping[str, Any]) -> dict[str, Strings]:
+    """Each column as the text that its name and type call for."""
+
+    def text(name: str, values: Any) -> Strings:
+        if isinstance(values, pa.Array):
+            return text_column(values)
+        if name == "chromosome":
+            return label_column(values, NAMES)
+        if values.dtype == np.bool_:
+            return label_column(values.astype(np.int64), ("false", "true"))
+        return log2_column(values) if values.dtype == np.float64 else integer_column(values)
+
+    return {name: text(name, values) for name, values in columns.items()}
+
+
 def columns_tsv(columns: Mapping[str, Strings]) -> bytes:
-    """For long tables. The columns come from the `*_column` functions."""
+    """For long tables. The columns come from `formatted` or the `*_column` functions."""
     stream = io.BytesIO()
     stream.write(rows_tsv(list(columns), []))
     tab, newline, nothing = as_strings(["\t", "\n", ""])
@@ -75,10 +91,6 @@ def log2_column(values: Floats) -> Strings:
     distinct, index = as_numpy(encoded.dictionary), as_numpy(encoded.indices)
     template = f"%.{DECIMALS}f\t" * distinct.size
     return label_column(index, (template % tuple(distinct.tolist())).replace("nan", "").split("\t"))
-
-
-def chromosome_column(codes: Codes) -> Strings:
-    return label_column(codes, NAMES)
 
 
 def label_column(index: Integers | Codes, labels: Sequence[str]) -> Strings:

@@ -1,7 +1,6 @@
 """One job done over the artifact store: inputs read, stage run, output kept, successors named."""
 
 import hashlib
-import json
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -12,23 +11,24 @@ from msgspec.structs import replace
 from cghflow.model import codec
 from cghflow.model.analysis import Analysis
 from cghflow.model.files import InputFile
-from cghflow.model.fit import Fit
 from cghflow.model.raw import RawSample, Unreadable
-from cghflow.model.sample import Sample
+from cghflow.model.record import Record
 from cghflow.pipeline.options import narrow, with_local_files
 from cghflow.pipeline.stages import (
-    ANNOTATION,
-    CENTRALIZATION,
+    INGEST,
     INGESTION,
-    NORMALIZATION,
-    REPORTING,
-    SEGMENTATION,
+    SAMPLE_STAGES,
     STAGES,
     TARGET_NAME,
+    Analyses,
+    Files,
+    Step,
+    Values,
     encoded_quantile_target,
     probe_count,
 )
 from cghflow.pipeline.submission import UniqueNames, claim_samples
+from cghflow.reporting.document import read_document
 from cghflow.runtime.messages import (
     Advanced,
     Analysed,
@@ -43,6 +43,7 @@ from cghflow.runtime.messages import (
     loads,
 )
 from cghflow.runtime.store import Keys, Store
+from cghflow.segmentation.registry import MethodName
 
 T = TypeVar("T")
 
@@ -68,61 +69,50 @@ class JobRun:
         self._keys = Keys(job.ticket.project)
         self._stage = STAGES[job.stage]
         self._parameters = job.submission.parameters
+        if self._stage.per_method:
+            self._parameters = self._parameters.for_method(job.method or "")
+        # The artifacts by type, and those of them that are in memory.
+        self._names: dict[Any, Any] = dict(zip(self._stage.carried, job.inputs, strict=False))
+        self._names[MethodName] = job.method
+        self._values = Values({MethodName: job.method})
         self.probes = 0
         self.reused = False
 
     def run(self) -> list[Message]:
         """The messages to publish, in order."""
-        job, methods = self._job, self._parameters.methods
+        job, following, methods = self._job, self._stage.successor, self._parameters.methods
         if self._stage is INGESTION:
             return self._ingest()
-        if self._stage is NORMALIZATION and job.sample is None:
+        if job.sample is None:
             return self._make_quantile_target()
-        if self._stage is NORMALIZATION:
-            return self._then(CENTRALIZATION.name, (self._compute(RawSample),))
-        if self._stage is CENTRALIZATION:
-            return self._then(SEGMENTATION.name, (self._compute(Sample),), methods)
-        if self._stage is SEGMENTATION:
-            fit = self._compute(Sample, extra=(job.method,))
-            return self._then(ANNOTATION.name, (job.inputs[0], fit))
-        if self._stage is REPORTING:
-            return self._report()
-        centred, analysis = job.inputs[0], self._compute(Sample, Fit)
-        if len(methods) == 1:
-            return self._then(REPORTING.name, (centred, analysis))
-        assert job.sample is not None and job.method is not None
-        return [
-            Analysed(
-                ticket=job.ticket,
-                sample=job.sample,
-                method=job.method,
-                centred=centred,
-                analysis=analysis,
-            )
-        ]
-
-    def _then(
-        self, stage: str, inputs: tuple[str, ...], methods: tuple[str, ...] = ()
-    ) -> list[Message]:
-        job = self._job
-        assert job.sample is not None
+        if following is None:
+            return self._report(job.sample)
+        for step in self._stage.steps:
+            self._take(step)
+        inputs = tuple(self._names[kind] for kind in following.carried)
+        if following.gathers and len(methods) > 1:
+            done = {"method": job.method or "", "centred": inputs[0], "analysis": inputs[1]}
+            return [Analysed(ticket=job.ticket, sample=job.sample, **done)]
+        forks = following.per_method and job.method is None
         successors = [
-            replace(job, stage=stage, inputs=inputs, method=method)
-            for method in methods or (job.method,)
+            replace(job, stage=following.name, inputs=inputs, method=method)
+            for method in (methods if forks else [job.method])
         ]
-        return [*successors, Advanced(ticket=job.ticket, sample=job.sample, stage=stage)]
+        return [*successors, Advanced(ticket=job.ticket, sample=job.sample, stage=following.name)]
 
-    def _compute(self, *kinds: type, extra: tuple[object, ...] = ()) -> str:
-        name = self._output_name(self._job.inputs, extra)
+    def _take(self, step: Step[Any]) -> None:
+        name = self._output_name(step, [self._names[kind] for kind in step.takes])
         self.reused = self._store.exists(self._keys.work(name))
-        if not self.reused:
-            output = self._call(*map(self._load, self._job.inputs, kinds), *extra)
+        if self.reused:
+            self._values.pop(step.gives, None)
+        else:
+            self._values[step.gives] = output = self._call(step)
             self._store.put(self._keys.work(name), codec.encode(output))
-        return name
+        self._names[step.gives] = name
 
-    def _output_name(self, *inputs: object) -> str:
-        own = narrow(self._parameters, self._stage.parameters)
-        return f"{self._job.ticket.lineage}/{digest(code_version(), self._job.stage, own, inputs)}"
+    def _output_name(self, step: Step[Any], inputs: object) -> str:
+        own = narrow(self._parameters, step.parameters)
+        return f"{self._job.ticket.lineage}/{digest(code_version(), step.function, own, inputs)}"
 
     def _load(self, name: str, kind: type[T]) -> T:
         value = codec.decode(self._store.get(self._keys.work(name)), kind)
@@ -130,12 +120,13 @@ class JobRun:
         return value
 
     def _fetch(self, file: InputFile) -> InputFile:
-        path = self._store.local_copy(self._keys.file(file), self._scratch)
-        return InputFile(file.name, file.sha256, path)
+        return self._store.fetch(self._keys, file, self._scratch)
 
-    def _call(self, *inputs: object) -> Any:
-        parameters = with_local_files(self._parameters, self._stage.parameters, self._fetch)
-        return self._stage(*inputs, parameters=parameters)
+    def _call(self, step: Step[T]) -> T:
+        for kind in step.takes:
+            if kind not in self._values:
+                self._values[kind] = self._load(self._names[kind], kind)
+        return step(self._values, with_local_files(self._parameters, step.parameters, self._fetch))
 
     def _ingest(self) -> list[Message]:
         job, submission = self._job, self._job.submission
@@ -151,7 +142,7 @@ class JobRun:
         if self._parameters.quantile_batch:
             return messages  # the gateway asks for the target once the whole batch is in
         onward = replace(
-            job, stage=NORMALIZATION.name, submission=replace(submission, files=()), finished=()
+            job, stage=SAMPLE_STAGES[0].name, submission=replace(submission, files=()), finished=()
         )
         finished = set(job.finished)
         return messages + [
@@ -161,7 +152,7 @@ class JobRun:
         ]
 
     def _list_samples(self) -> list[FoundSample]:
-        name = self._output_name(self._job.submission.files)
+        name = self._output_name(INGEST, self._job.submission.files)
         key, store = self._keys.work(name), self._store
         if store.exists(key):
             listed: list[FoundSample] = loads(store.get(key).tobytes(), list[FoundSample])
@@ -175,8 +166,8 @@ class JobRun:
         return listed
 
     def _read_samples(self, name: str) -> Iterator[FoundSample]:
-        files = [self._fetch(file) for file in self._job.submission.files]
-        for index, found in enumerate(self._call(files)):
+        self._values[Files] = [self._fetch(file) for file in self._job.submission.files]
+        for index, found in enumerate(self._call(INGEST)):
             if isinstance(found, Unreadable):
                 yield FoundSample(name=found.name, error=found.message)
                 continue
@@ -191,18 +182,16 @@ class JobRun:
         self._store.put(self._keys.file(target), content)
         return [TargetMade(ticket=self._job.ticket, target=target)]
 
-    def _report(self) -> list[Message]:
+    def _report(self, sample: int) -> list[Message]:
         job, run_id = self._job, self._job.ticket.run_id
-        assert job.sample is not None
-        sample = self._load(job.inputs[0], Sample)
-        analyses = [self._load(name, Analysis) for name in job.inputs[1:]]
-        record = job.submission.record(job.name, job.created, run_id)
-        files: dict[str, bytes] = self._call(sample, analyses, record).files
-        keys = (self._keys.result(run_id, job.sample, path) for path in files)
+        self._values[Analyses] = [self._load(name, Analysis) for name in job.inputs[1:]]
+        self._values[Record] = job.submission.record(job.name, job.created, run_id)
+        files: dict[str, bytes] = self._call(self._stage.steps[0]).files
+        keys = (self._keys.result(run_id, sample, path) for path in files)
         self._store.put_all(dict(zip(keys, files.values(), strict=True)))
         stored = tuple(
             StoredFile(path, len(content), hashlib.sha256(content).hexdigest())
             for path, content in files.items()
         )
-        summary = json.loads(files["result.json"])["summary"]
-        return [Reported(ticket=job.ticket, sample=job.sample, files=stored, summary=summary)]
+        summary = read_document(files, job.name)["summary"]
+        return [Reported(ticket=job.ticket, sample=sample, files=stored, summary=summary)]

@@ -4,23 +4,22 @@ import logging
 import os
 import signal
 import threading
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
 from typing import TypeVar
 
-import numpy as np
 from prometheus_client import start_http_server
 
+from cghflow.evaluation.simulator.parameters import SimulationParameters
 from cghflow.model.errors import InputError, ServerError
 from cghflow.model.raw import RawSample
 from cghflow.numerics.memory import share_freed_memory
-from cghflow.pipeline.columns import usable_spots
+from cghflow.pipeline.direct import run_stages
 from cghflow.pipeline.parameters import Parameters
-from cghflow.pipeline.stages import CENTRALIZATION, NORMALIZATION, SEGMENTATION
+from cghflow.pipeline.stages import SAMPLE_STAGES, Stage, Values
 from cghflow.runtime.logs import start_logging
 from cghflow.runtime.metrics import Metrics
+from cghflow.runtime.retry import persist
 from cghflow.runtime.settings import NetworkSettings
 
 log = logging.getLogger(__name__)
@@ -53,17 +52,7 @@ def server_process(name: str) -> Iterator[None]:
 
 def patiently(connect: Callable[[], T]) -> T:
     """A service often starts just when a broker or the database is away, for the same cause."""
-    deadline = time.monotonic() + _START_SECONDS
-    while True:
-        try:
-            return connect()
-        except InputError:
-            raise
-        except Exception as error:
-            if time.monotonic() > deadline:
-                raise
-            log.warning("waiting to start: %r", error.__cause__ or error)
-            time.sleep(1)
+    return persist(connect, "waiting to start", seconds=_START_SECONDS)
 
 
 def on_stop_signal(stop: Callable[[], None]) -> None:
@@ -87,30 +76,13 @@ def announce_ready(**ports: int) -> None:
     log.info("ready", extra={"fields": ports | {"pid": os.getpid()}})
 
 
-def warm(stages: Iterable[str], methods: Iterable[str] = ()) -> None:
+def warm(stages: Sequence[Stage], methods: Sequence[str]) -> None:
     """Load the stages and compile their kernels, so that the first job does not wait for that."""
-    names, parameters = set(stages), Parameters()
-    for name in names:
-        import_module(f"cghflow.{name}.stage")
-    if names & {NORMALIZATION.name, CENTRALIZATION.name, SEGMENTATION.name}:
-        sample = NORMALIZATION(_small_array(), parameters=parameters)
-        sample = CENTRALIZATION(sample, parameters=parameters)
-        for method in methods:
-            SEGMENTATION(sample, method, parameters=parameters)
+    for step in (step for stage in stages for step in stage.steps):
+        step.load()
+    if compiling := [stage for stage in stages if stage.compiles]:
+        from cghflow.evaluation.simulator.arrays import simulate_array
 
-
-def _small_array(probes: int = 6000) -> RawSample:
-    random, index = np.random.default_rng(0), np.arange(probes)
-    reference = np.exp2(random.normal(9, 1, probes))
-    level = np.where(index % 1000 < 150, 0.6, 0.0) + random.normal(0, 0.15, probes)
-    row, column = np.divmod(random.permutation(probes).astype(np.int32), 100)
-    columns = {
-        "chromosome": (1 + index * 24 // probes).astype(np.int32),
-        "position": 1 + index % (probes // 24) * 150_000,
-        "test": reference * np.exp2(level),
-        "reference": reference,
-        "row": row,
-        "column": column,
-    }
-    spots = usable_spots(None, columns)
-    return RawSample(name="warm-up", genome=None, genome_source=None, hybridizations=(spots,))
+        raw = simulate_array(SimulationParameters(probes=6000)).raw()
+        leading = SAMPLE_STAGES[: SAMPLE_STAGES.index(compiling[-1]) + 1]
+        run_stages(leading, Values({RawSample: raw}), Parameters(methods=tuple(methods)))

@@ -10,8 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from cghflow.model.files import InputFile
-from cghflow.pipeline.options import describe_file
-from cghflow.pipeline.stages import SEGMENTATION, STAGES
+from cghflow.pipeline.stages import STAGES
 from cghflow.pipeline.submission import Submission
 from cghflow.segmentation.registry import METHODS
 
@@ -23,7 +22,7 @@ DEAD_LETTERS = "dead-letters"
 
 
 def queue_name(stage: str, method: str | None = None) -> str:
-    return f"{stage}.{method}" if stage == SEGMENTATION.name else stage
+    return f"{stage}.{method}" if stage in STAGES and STAGES[stage].per_method else stage
 
 
 QUEUES = tuple(dict.fromkeys(queue_name(stage, method) for stage in STAGES for method in METHODS))
@@ -50,7 +49,7 @@ class Job(Struct, frozen=True, kw_only=True):
     name: str = ""
     method: str | None = None
     inputs: tuple[str, ...] = ()
-    """Outputs of earlier stages, as `<lineage>/<digest>`."""
+    """What the stage has `carried`, each as `<lineage>/<digest>`; the last once per method."""
     finished: tuple[int, ...] = ()
     """For ingestion: samples that need not be sent on again."""
 
@@ -126,7 +125,7 @@ Publish = Callable[[Sequence[Message]], None]
 
 
 def dumps(message: object) -> bytes:
-    return msgspec.json.encode(message, enc_hook=describe_file)
+    return msgspec.json.encode(message, enc_hook=InputFile.described)
 
 
 def loads(data: bytes | str, kind: type[T] | Any) -> T:

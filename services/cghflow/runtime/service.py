@@ -11,7 +11,7 @@ import grpc
 import msgspec
 
 from cghflow.model.errors import InputError, ServerError
-from cghflow.pipeline.stages import SEGMENTATION
+from cghflow.pipeline.stages import STAGES
 from cghflow.runtime import lifecycle
 from cghflow.runtime.kafka.consumer import Consumer
 from cghflow.runtime.kafka.publisher import Publisher
@@ -21,7 +21,7 @@ from cghflow.runtime.metrics import Metrics
 from cghflow.runtime.rpc.access import ANYONE, Caller, Role, may_be_open, unauthenticated
 from cghflow.runtime.rpc.channel import open_channel
 from cghflow.runtime.rpc.server import Authenticate, RpcServer
-from cghflow.runtime.rpc.stage_services import StageServices, service_of
+from cghflow.runtime.rpc.stage_services import StageServices
 from cghflow.runtime.settings import StageServiceSettings
 from cghflow.runtime.store import Store
 from cghflow.runtime.worker import Worker
@@ -38,12 +38,12 @@ _MAX_DEAD_LETTER = 100_000
 def run_stage_service(stage: str, method: str, settings: StageServiceSettings) -> None:
     queue, metrics, stop = queue_name(stage, method), Metrics(), threading.Event()
     server = RpcServer(settings, _ask_gateway(settings), metrics)
-    server.add(service_of(stage), StageServices(settings, [method]))
+    StageServices(settings, [method]).offer([STAGES[stage]], server)
     server.start()
     metrics.announce(queue)
     metrics.observe_lag(Lag(settings, [queue]))
     metrics_port = lifecycle.serve_metrics(settings, metrics)
-    lifecycle.warm([stage], [method] if stage == SEGMENTATION.name else [])
+    lifecycle.warm([STAGES[stage]], [method])
     publisher = lifecycle.patiently(lambda: Publisher(settings))
     store = lifecycle.patiently(lambda: Store(settings.store))
     worker = Worker(store, publisher, metrics, settings)

@@ -132,15 +132,15 @@ class Store:
         if self.folder:
             shutil.rmtree(self.folder / prefix, ignore_errors=True)
 
-    def local_copy(self, key: str, scratch: Path) -> Path:
-        """A path to read the object at. It may lie in `scratch`, which the caller removes."""
+    def fetch(self, keys: "Keys", file: InputFile, scratch: Path) -> InputFile:
+        """An upload with a path to read it at, perhaps in `scratch`. Raises FileNotFoundError."""
+        key = keys.file(file)
         if self.folder:
             self._objects.head(key)
-            return self.folder / key
-        path = scratch / key.rpartition("/")[2]
-        with path.open("wb") as copy:
+            return InputFile(file.name, file.sha256, self.folder / key)
+        with (scratch / file.sha256).open("wb") as copy:
             copy.writelines(self.chunks(key))
-        return path
+        return InputFile(file.name, file.sha256, scratch / file.sha256)
 
 
 class Keys:

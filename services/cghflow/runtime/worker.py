@@ -4,6 +4,7 @@ import logging
 import tempfile
 import time
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 from cghflow.model.errors import InputError
@@ -11,6 +12,8 @@ from cghflow.runtime.jobs import JobRun
 from cghflow.runtime.logs import log_context
 from cghflow.runtime.messages import DeadLetter, Failed, Job, Message, Publish, dumps
 from cghflow.runtime.metrics import Metrics
+from cghflow.runtime.retry import persist
+from cghflow.runtime.rpc.access import TooLarge
 from cghflow.runtime.settings import WorkerSettings
 from cghflow.runtime.store import Keys, Store
 
@@ -35,9 +38,14 @@ class Worker:
         ):
             started = time.perf_counter()
             outcome, messages = self._attempt(job)
-            self._publish(messages)
+            try:
+                self._publish(messages)
+            except TooLarge as error:  # sent again, it would be refused again
+                outcome = "bad_input"
+                self._publish([_failure(job, str(error))])
+            finally:
+                self.forget_starts(job)
             seconds = time.perf_counter() - started
-            self.forget_starts(job)
             self._metrics.jobs.labels(queue, outcome).inc()
             self._metrics.job_seconds.labels(queue).observe(seconds)
             log.info("job ended", extra={"fields": {"outcome": outcome, "seconds": seconds}})
@@ -49,26 +57,32 @@ class Worker:
 
     def _attempt(self, job: Job) -> tuple[str, list[Message]]:
         limit, ticket = self._settings.max_attempts, job.ticket
-        counted, reason = False, ""
-        for attempt in range(limit):
-            if attempt:
-                time.sleep(self._settings.retry_seconds * 2 ** (attempt - 1))
+        starts = faults = 0
+
+        def attempt() -> tuple[str, list[Message]] | None:
+            nonlocal starts, faults
             try:
                 keys = Keys(ticket.project)
                 if self._store.exists(keys.cancellation(ticket.run_id, ticket.attempt)):
                     return "cancelled", []
-                if not counted and self._count_start(job) > limit:
-                    reason = f"its worker died {limit} times, perhaps for lack of memory"
-                    break
-                counted = True
-                return self._run(job)
+                starts = starts or self._count_start(job)
+                return self._run(job) if starts <= limit else None
             except InputError as error:
                 return "bad_input", [_failure(job, str(error))]
-            except Exception as error:
+            except Exception:
                 log.exception("job faulted")
                 self._metrics.jobs.labels(job.queue, "fault").inc()
-                # The text of a fault may hold paths and addresses, so it stays in the log.
-                reason = f"it met a fault {limit} times ({type(error).__name__})"
+                faults += 1
+                raise
+
+        try:
+            pause = self._settings.retry_seconds
+            if outcome := persist(attempt, tries=limit, first_pause=pause, longest_pause=inf):
+                return outcome
+            reason = f"its worker died {limit} times, perhaps for lack of memory"
+        except Exception as error:
+            # The text of a fault may hold paths and addresses, so it stays in the log.
+            reason = f"it met a fault{f' {faults} times' * (faults > 1)} ({type(error).__name__})"
         self._metrics.dead_letters.labels(job.queue).inc()
         message = (
             f"The {job.queue} service gave up because {reason}. The operator finds the cause in "

@@ -1,7 +1,7 @@
 """Choices in segmentation and calling."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta
 
@@ -10,7 +10,7 @@ from cghflow.model.parameters import ReferenceParameters
 
 
 @dataclass(frozen=True, kw_only=True)
-class SegmentationParameters(ReferenceParameters):
+class FitParameters(ReferenceParameters):
     method_options: Annotated[
         dict[str, str], Meta(description="A method's parameter, such as cbs.alpha=0.05.")
     ] = field(default_factory=dict)
@@ -21,6 +21,16 @@ class SegmentationParameters(ReferenceParameters):
         InputFile | None,
         Meta(description="Normal-versus-normal arrays for CLAC, from `cghflow panel`."),
     ] = None
+
+    def for_method(self, method: str) -> Self:
+        """Without what is meant for other methods, so that it cannot outdate this one's fit."""
+        own = {k: v for k, v in self.method_options.items() if k.startswith(f"{method}.")}
+        controls = self.controls if method == "clac" else None
+        return replace(self, method_options=own, controls=controls)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallingParameters(ReferenceParameters):
     max_q_value: Annotated[
         float, Meta(gt=0, le=1, description="Report calls with a q-value below this.")
     ] = 0.05
@@ -35,3 +45,8 @@ class SegmentationParameters(ReferenceParameters):
         Annotated[float, Meta(gt=0, le=1)] | None,
         Meta(description="Share of tumour cells, from 0 to 1, for copy-number estimates."),
     ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentationParameters(CallingParameters, FitParameters):
+    pass

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cghflow.model.chromosomes import chromosome_code
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
+from cghflow.model.regions import parse_position, parse_region
 from cghflow.tables.document import Document, Row
 from cghflow.tables.numbers import is_missing
 from cghflow.tables.rows import column_key, find_header
@@ -19,14 +20,12 @@ _LOCATION = ("genomiclocation", "location", "position", "coordinates", "locus", 
 _BED_COLUMNS = ["chrom", "start", "end", "name"]
 
 _BROWSER_LINE = re.compile(r"\ufeff?(track\s+\w+=|browser\s)")
-_SPAN = re.compile(r"([^:]+):\s*([\d,. ]+)[-\u2013]\s*([\d,. ]+)")
-_GROUPED = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
 _LARGEST_POSITION = 2**32
 
 _code = lru_cache(maxsize=1024)(chromosome_code)
 
 
-class Region(NamedTuple):
+class RegionRow(NamedTuple):
     """Positions are 1-based and inclusive."""
 
     chromosome: int
@@ -54,7 +53,7 @@ class RegionTable:
         self._header_line = header.line if header else 0
         if header:
             self._keys = [column_key(name) for name in header.cells]
-        elif any(_SPAN.fullmatch(row.cells[0]) for row in self._document.head):
+        elif any(_span(row.cells[0]) for row in self._document.head):
             self._keys = ["location", "name"]
         else:
             self._keys = _BED_COLUMNS
@@ -63,7 +62,7 @@ class RegionTable:
     def column(self, *keys: str) -> int | None:
         return next((self._keys.index(key) for key in keys if key in self._keys), None)
 
-    def __iter__(self) -> Iterator[Region]:
+    def __iter__(self) -> Iterator[RegionRow]:
         columns = [self.column(*keys) for keys in (_CHROMOSOME, _START, _END)]
         location = self.column(*_LOCATION) if None in columns else None
         found = False
@@ -72,10 +71,9 @@ class RegionTable:
                 continue
             if location is None:
                 label, first, last = (cell(row, column) for column in columns)
-            elif span := _SPAN.fullmatch(cell(row, location)):
-                label, first, last = span.groups()
             else:
-                label, first, last = "", cell(row, location), cell(row, location)
+                written = cell(row, location)
+                label, first, last = _span(written) or ("", written, written)
             if self.has_header and _is_unplaced(first) and _is_unplaced(last):
                 self.left_out.append("")
                 continue
@@ -85,7 +83,7 @@ class RegionTable:
             if code := _code(label):
                 found = True
                 start = max(start, 1) if location is not None else start + 1
-                yield Region(code, start, max(start, end), row)
+                yield RegionRow(code, start, max(start, end), row)
             else:
                 self.left_out.append(label)
         if not found:
@@ -101,7 +99,7 @@ def cell(row: Row, column: int | None) -> str:
 def position(text: str, name: str, line: int) -> int:
     """Of `1234567`, `1,234,567`, or R's `1e+05`."""
     try:
-        value = float(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text.strip()) else text)
+        value = float(parse_position(text.strip()) or text)
     except ValueError:
         value = -1.0
     if not (0 <= value < _LARGEST_POSITION and value.is_integer()):
@@ -110,6 +108,11 @@ def position(text: str, name: str, line: int) -> int:
             "(chromosome, start, end, name), or a header with chrom, start and end."
         )
     return int(value)
+
+
+def _span(text: str) -> tuple[str, ...] | None:
+    region = parse_region(text)
+    return tuple(map(str, region)) if region and region.end is not None else None
 
 
 def _is_header(keys: set[str]) -> bool:

@@ -1,3 +1,4 @@
+from cghflow.v1 import files_pb2 as _files_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -46,7 +47,7 @@ class SampleData(_message.Message):
     def __init__(self, name: _Optional[str] = ..., genome: _Optional[str] = ..., genome_source: _Optional[str] = ..., probes: _Optional[_Union[Probes, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., normalizations: _Optional[_Iterable[_Union[Normalization, _Mapping]]] = ..., centring: _Optional[_Union[Centring, _Mapping]] = ..., fit: _Optional[_Union[Fit, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., genes: _Optional[_Iterable[_Union[Gene, _Mapping]]] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., reference_versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Probes(_message.Message):
-    __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "gc", "fitted")
+    __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "fitted", "gc")
     NAME_FIELD_NUMBER: _ClassVar[int]
     CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
@@ -55,8 +56,8 @@ class Probes(_message.Message):
     LOG2_FIELD_NUMBER: _ClassVar[int]
     ROW_FIELD_NUMBER: _ClassVar[int]
     COLUMN_FIELD_NUMBER: _ClassVar[int]
-    GC_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
+    GC_FIELD_NUMBER: _ClassVar[int]
     name: _containers.RepeatedScalarFieldContainer[str]
     chromosome: _containers.RepeatedScalarFieldContainer[int]
     position: _containers.RepeatedScalarFieldContainer[int]
@@ -65,12 +66,12 @@ class Probes(_message.Message):
     log2: _containers.RepeatedScalarFieldContainer[float]
     row: _containers.RepeatedScalarFieldContainer[int]
     column: _containers.RepeatedScalarFieldContainer[int]
-    gc: _containers.RepeatedScalarFieldContainer[float]
     fitted: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., gc: _Optional[_Iterable[float]] = ..., fitted: _Optional[_Iterable[float]] = ...) -> None: ...
+    gc: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[float]] = ..., gc: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Source(_message.Message):
-    __slots__ = ("format", "barcode", "design", "test_dye", "test_dye_source", "scale", "scale_source", "position_unit", "position_unit_source", "rows", "dropped", "signal", "vendor_metrics", "vendor_in_range", "vendor_verdict")
+    __slots__ = ("format", "barcode", "design", "test_dye", "test_dye_source", "scale", "scale_source", "position_unit", "position_unit_source", "rows", "dropped", "signal", "vendor_metrics", "vendor_in_range", "vendor_verdict", "files")
     class DroppedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -114,6 +115,7 @@ class Source(_message.Message):
     VENDOR_METRICS_FIELD_NUMBER: _ClassVar[int]
     VENDOR_IN_RANGE_FIELD_NUMBER: _ClassVar[int]
     VENDOR_VERDICT_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
     format: str
     barcode: str
     design: str
@@ -129,7 +131,8 @@ class Source(_message.Message):
     vendor_metrics: _containers.ScalarMap[str, float]
     vendor_in_range: _containers.ScalarMap[str, bool]
     vendor_verdict: str
-    def __init__(self, format: _Optional[str] = ..., barcode: _Optional[str] = ..., design: _Optional[str] = ..., test_dye: _Optional[str] = ..., test_dye_source: _Optional[str] = ..., scale: _Optional[str] = ..., scale_source: _Optional[str] = ..., position_unit: _Optional[str] = ..., position_unit_source: _Optional[str] = ..., rows: _Optional[int] = ..., dropped: _Optional[_Mapping[str, int]] = ..., signal: _Optional[_Mapping[str, float]] = ..., vendor_metrics: _Optional[_Mapping[str, float]] = ..., vendor_in_range: _Optional[_Mapping[str, bool]] = ..., vendor_verdict: _Optional[str] = ...) -> None: ...
+    files: _containers.RepeatedCompositeFieldContainer[_files_pb2.FileRef]
+    def __init__(self, format: _Optional[str] = ..., barcode: _Optional[str] = ..., design: _Optional[str] = ..., test_dye: _Optional[str] = ..., test_dye_source: _Optional[str] = ..., scale: _Optional[str] = ..., scale_source: _Optional[str] = ..., position_unit: _Optional[str] = ..., position_unit_source: _Optional[str] = ..., rows: _Optional[int] = ..., dropped: _Optional[_Mapping[str, int]] = ..., signal: _Optional[_Mapping[str, float]] = ..., vendor_metrics: _Optional[_Mapping[str, float]] = ..., vendor_in_range: _Optional[_Mapping[str, bool]] = ..., vendor_verdict: _Optional[str] = ..., files: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("code", "severity", "message")
@@ -142,33 +145,87 @@ class Finding(_message.Message):
     def __init__(self, code: _Optional[str] = ..., severity: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class Normalization(_message.Message):
-    __slots__ = ("method", "steps", "noise_before", "noise_after", "replicate_spread")
+    __slots__ = ("method", "steps", "noise_before", "noise_after", "replicate_spread", "trace", "slide")
     METHOD_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     NOISE_BEFORE_FIELD_NUMBER: _ClassVar[int]
     NOISE_AFTER_FIELD_NUMBER: _ClassVar[int]
     REPLICATE_SPREAD_FIELD_NUMBER: _ClassVar[int]
+    TRACE_FIELD_NUMBER: _ClassVar[int]
+    SLIDE_FIELD_NUMBER: _ClassVar[int]
     method: str
     steps: _containers.RepeatedScalarFieldContainer[str]
     noise_before: float
     noise_after: float
     replicate_spread: float
-    def __init__(self, method: _Optional[str] = ..., steps: _Optional[_Iterable[str]] = ..., noise_before: _Optional[float] = ..., noise_after: _Optional[float] = ..., replicate_spread: _Optional[float] = ...) -> None: ...
+    trace: RidgeTrace
+    slide: SlideImage
+    def __init__(self, method: _Optional[str] = ..., steps: _Optional[_Iterable[str]] = ..., noise_before: _Optional[float] = ..., noise_after: _Optional[float] = ..., replicate_spread: _Optional[float] = ..., trace: _Optional[_Union[RidgeTrace, _Mapping]] = ..., slide: _Optional[_Union[SlideImage, _Mapping]] = ...) -> None: ...
+
+class Array(_message.Message):
+    __slots__ = ("shape", "values")
+    SHAPE_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    shape: _containers.RepeatedScalarFieldContainer[int]
+    values: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, shape: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class RidgeTrace(_message.Message):
+    __slots__ = ("extent", "density_before", "density_after", "ridge_x", "ridge_y", "curve_x", "curve_y")
+    EXTENT_FIELD_NUMBER: _ClassVar[int]
+    DENSITY_BEFORE_FIELD_NUMBER: _ClassVar[int]
+    DENSITY_AFTER_FIELD_NUMBER: _ClassVar[int]
+    RIDGE_X_FIELD_NUMBER: _ClassVar[int]
+    RIDGE_Y_FIELD_NUMBER: _ClassVar[int]
+    CURVE_X_FIELD_NUMBER: _ClassVar[int]
+    CURVE_Y_FIELD_NUMBER: _ClassVar[int]
+    extent: _containers.RepeatedScalarFieldContainer[float]
+    density_before: Array
+    density_after: Array
+    ridge_x: Array
+    ridge_y: Array
+    curve_x: Array
+    curve_y: Array
+    def __init__(self, extent: _Optional[_Iterable[float]] = ..., density_before: _Optional[_Union[Array, _Mapping]] = ..., density_after: _Optional[_Union[Array, _Mapping]] = ..., ridge_x: _Optional[_Union[Array, _Mapping]] = ..., ridge_y: _Optional[_Union[Array, _Mapping]] = ..., curve_x: _Optional[_Union[Array, _Mapping]] = ..., curve_y: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class SlideImage(_message.Message):
+    __slots__ = ("before", "after")
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    before: Array
+    after: Array
+    def __init__(self, before: _Optional[_Union[Array, _Mapping]] = ..., after: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class Centring(_message.Message):
-    __slots__ = ("offset", "rule", "reason", "alternatives")
+    __slots__ = ("offset", "rule", "reason", "alternatives", "mixture", "density_x", "density_y")
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     RULE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    MIXTURE_FIELD_NUMBER: _ClassVar[int]
+    DENSITY_X_FIELD_NUMBER: _ClassVar[int]
+    DENSITY_Y_FIELD_NUMBER: _ClassVar[int]
     offset: float
     rule: str
     reason: str
     alternatives: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, offset: _Optional[float] = ..., rule: _Optional[str] = ..., reason: _Optional[str] = ..., alternatives: _Optional[_Iterable[float]] = ...) -> None: ...
+    mixture: _containers.RepeatedCompositeFieldContainer[Component]
+    density_x: Array
+    density_y: Array
+    def __init__(self, offset: _Optional[float] = ..., rule: _Optional[str] = ..., reason: _Optional[str] = ..., alternatives: _Optional[_Iterable[float]] = ..., mixture: _Optional[_Iterable[_Union[Component, _Mapping]]] = ..., density_x: _Optional[_Union[Array, _Mapping]] = ..., density_y: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class Component(_message.Message):
+    __slots__ = ("weight", "mean", "sd")
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    SD_FIELD_NUMBER: _ClassVar[int]
+    weight: float
+    mean: float
+    sd: float
+    def __init__(self, weight: _Optional[float] = ..., mean: _Optional[float] = ..., sd: _Optional[float] = ...) -> None: ...
 
 class Fit(_message.Message):
-    __slots__ = ("method", "sexes", "noise", "waviness", "statistics")
+    __slots__ = ("method", "sexes", "noise", "waviness", "statistics", "parameters", "findings")
     class StatisticsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -176,17 +233,28 @@ class Fit(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class ParametersEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     METHOD_FIELD_NUMBER: _ClassVar[int]
     SEXES_FIELD_NUMBER: _ClassVar[int]
     NOISE_FIELD_NUMBER: _ClassVar[int]
     WAVINESS_FIELD_NUMBER: _ClassVar[int]
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
     method: str
     sexes: Sexes
     noise: float
     waviness: float
     statistics: _containers.ScalarMap[str, float]
-    def __init__(self, method: _Optional[str] = ..., sexes: _Optional[_Union[Sexes, _Mapping]] = ..., noise: _Optional[float] = ..., waviness: _Optional[float] = ..., statistics: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    parameters: _containers.ScalarMap[str, str]
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, method: _Optional[str] = ..., sexes: _Optional[_Union[Sexes, _Mapping]] = ..., noise: _Optional[float] = ..., waviness: _Optional[float] = ..., statistics: _Optional[_Mapping[str, float]] = ..., parameters: _Optional[_Mapping[str, str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
 
 class Sexes(_message.Message):
     __slots__ = ("sample", "sample_source", "reference", "reference_source")

@@ -31,6 +31,8 @@ class IngestionServiceStub:
     with the role `submit` as the metadata `authorization: Bearer TOKEN`. Bad input gives
     INVALID_ARGUMENT, and a request past the size limit RESOURCE_EXHAUSTED.
 
+    Begin: written from pipeline/stages.py
+
     Reads array files.
     """
 
@@ -52,6 +54,8 @@ class IngestionServiceServicer:
     requests and close the stream; the answer then follows. Where the gateway has tokens, send one
     with the role `submit` as the metadata `authorization: Bearer TOKEN`. Bad input gives
     INVALID_ARGUMENT, and a request past the size limit RESOURCE_EXHAUSTED.
+
+    Begin: written from pipeline/stages.py
 
     Reads array files.
     """
@@ -84,6 +88,8 @@ class IngestionService:
     requests and close the stream; the answer then follows. Where the gateway has tokens, send one
     with the role `submit` as the metadata `authorization: Bearer TOKEN`. Bad input gives
     INVALID_ARGUMENT, and a request past the size limit RESOURCE_EXHAUSTED.
+
+    Begin: written from pipeline/stages.py
 
     Reads array files.
     """
@@ -290,8 +296,8 @@ class SegmentationServiceServicer:
     """
 
     def Segment(self, request_iterator, context):
-        """Needs centred `log2`. Adds `fitted`, `fit`, `segments` and `calls`. The method is the one
-        in `Parameters.methods`, else the service's own; one that it does not run gives UNIMPLEMENTED.
+        """Needs centred `log2`. Adds `fitted`, `fit`, `segments` and `calls`. The method is the one in
+        `Parameters.methods`, else the service's own; one that it does not run gives UNIMPLEMENTED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -51,7 +51,7 @@ class SimulatedArray:
         design, keep = self.design, self.usable
         row, column = np.divmod(design.spot[keep].astype(np.int32), design.columns)
         spots = Spots(
-            source=Source(files=(), format="simulated", rows=keep.size),
+            source=Source(format="simulated", rows=keep.size),
             probe=design.probe.filter(as_arrow(keep)),
             chromosome=design.chromosome[keep],
             position=design.position[keep],

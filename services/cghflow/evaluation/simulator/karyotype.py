@@ -9,7 +9,7 @@ import numpy as np
 from cghflow.model.arrays import Codes, Floats, Integers
 from cghflow.model.chromosomes import X
 from cghflow.model.genome import Genome
-from cghflow.numerics.panel import place_keys
+from cghflow.numerics.intervals import place_keys
 from cghflow.references.builds import cancer_genes
 
 _LEADING_GENES = 16

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from cghflow.gateway.backend import Backend
-from cghflow.gateway.schema import runs, samples
+from cghflow.gateway.schema import Run, RunSample, runs, samples
 from cghflow.reporting.folder import folder_name, write_file, write_folder
 from cghflow.reporting.tsv import rows_tsv
 from cghflow.runtime.store import Keys
@@ -17,26 +17,26 @@ STATUS_FILE = "inbox-status.tsv"
 
 
 def deliver_next(backend: Backend, outbox: Path) -> bool:
-    due = select(samples, runs.c.id, runs.c.project).join(runs)
+    due = select(samples).where(samples.c.outbox_due.is_(True))
     with backend.database.read() as connection:
-        sample = connection.execute(due.where(samples.c.outbox_due.is_(True)).limit(1)).first()
-    if sample is None:
-        return False
-    name, error = f"{folder_name(sample.name)}.{sample.id}", sample.error
-    keys = Keys(sample.project)
+        if (sample := RunSample.first(connection, due.limit(1))) is None:
+            return False
+        [run] = Run.all(connection, select(runs).where(runs.c.seq == sample.run_seq))
+    name, error = f"{folder_name(sample.name)}.{run.id}", sample.error
+    keys = Keys(run.project)
     own = (samples.c.run_seq == sample.run_seq) & (samples.c.number == sample.number)
     try:
         files = {
-            path: backend.store.get(keys.result(sample.id, sample.number, path)).tobytes()
+            path: backend.store.get(keys.result(run.id, sample.number, path)).tobytes()
             for path in (file["path"] for file in sample.files or ())
         }
     except FileNotFoundError:  # left due, it would hold up every later result
         with backend.database.read() as connection:
-            if connection.execute(due.where(own)).first() is None:
+            if connection.execute(select(samples).where(own)).first() is None:
                 return True  # deleted just now
         error = "The store has lost this result. Re-analyse the run."
     if error:
-        failure = {"sample": sample.name, "run_id": sample.id, "error": error}
+        failure = {"sample": sample.name, "run_id": run.id, "error": error}
         document = {"format_version": FORMAT_VERSION} | failure
         name, files = f"{name}.failed", {"error.json": json.dumps(document, indent=2).encode()}
     if not outbox.is_dir():

@@ -17,13 +17,13 @@ from cghflow.gateway.inbox.delivery import deliver_next, write_status
 from cghflow.gateway.inbox.folder import Facts, Folder
 from cghflow.gateway.inbox.ledger import Candidate, Ledger
 from cghflow.model.errors import InputError, ServerError
+from cghflow.pipeline.inputs import group_arrays
 from cghflow.pipeline.parameters import Parameters
 from cghflow.pipeline.submission import Submission
 from cghflow.runtime.metrics import Metrics
 from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.store import Keys
 from cghflow.sheets import planning
-from cghflow.sheets.local import group_arrays
 from cghflow.sheets.matching import ArrayFiles, Missing
 from cghflow.sheets.reading import SheetRow, read_sheet
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from cghflow.reporting.figures.region import Region
+from cghflow.reporting.figures.region import Window
 from cghflow.reporting.landmarks import Chromosome, Locus, cancer_loci
 from cghflow.reporting.palette import CALL_COLOURS, INK, STAINS
 from cghflow.reporting.stored import StoredResult
@@ -67,7 +67,7 @@ def label_drivers(panel: Axes, result: StoredResult, axis: Sequence[Chromosome])
             )
 
 
-def draw_bands(panel: Axes, result: StoredResult, region: Region) -> None:
+def draw_bands(panel: Axes, result: StoredResult, region: Window) -> None:
     letter = _LETTER * (region.end - region.start)
     for band in result.genome.bands if result.genome else ():
         start, end = max(band.start, region.start), min(band.end, region.end)
@@ -83,7 +83,7 @@ def draw_bands(panel: Axes, result: StoredResult, region: Region) -> None:
     panel.tick_params(left=False, labelleft=False, bottom=False)
 
 
-def draw_genes(panel: Axes, result: StoredResult, region: Region) -> None:
+def draw_genes(panel: Axes, result: StoredResult, region: Window) -> None:
     """Cancer genes in any region, and all genes once there is room."""
     genes, code = result.analysis.genes, region.chromosome.code
     assert genes is not None

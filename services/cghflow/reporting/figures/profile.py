@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from cghflow.model.chromosomes import NAMES, UNPLACED
 from cghflow.reporting.figures.annotations import draw_bands, draw_genes, label_drivers
-from cghflow.reporting.figures.region import Region
+from cghflow.reporting.figures.region import Window
 from cghflow.reporting.landmarks import Chromosome, genome_axis
 from cghflow.reporting.palette import CALL_COLOURS, INK, NEUTRAL
 from cghflow.reporting.stored import StoredResult
@@ -19,7 +19,7 @@ _WIDTH = 12
 _LEAST_CALL_SHARE = 1 / 400
 
 
-def profile_figure(results: Sequence[StoredResult], region: Region | None) -> Figure:
+def profile_figure(results: Sequence[StoredResult], region: Window | None) -> Figure:
     """One panel per result: the methods of one sample."""
     lead = results[0]
     heights = [3.4] if len(results) == 1 else [1.3] * len(results)

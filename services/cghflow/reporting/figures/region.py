@@ -7,47 +7,46 @@ import numpy as np
 
 from cghflow.model.chromosomes import NAMES, UNPLACED, chromosome_code
 from cghflow.model.errors import InputError
+from cghflow.model.regions import parse_region
 from cghflow.reporting.landmarks import Chromosome, genome_axis
 from cghflow.reporting.stored import StoredResult
 
-_POSITIONS = re.compile(r"(\w+):(\d[\d,]*)-(\d[\d,]*)")
 _BAND = re.compile(r"(\w+?)([pq][\d.]*)")
 _FLANKING_PROBES = 12
 
 
-class Region(NamedTuple):
+class Window(NamedTuple):
     chromosome: Chromosome
     start: int
     end: int
     gene: str | None = None
 
 
-def covered_region(result: StoredResult) -> Region | None:
+def covered_region(result: StoredResult) -> Window | None:
     """What the probes span, if they all lie on one chromosome."""
     chromosome, *others = genome_axis(result.sample.profile, result.genome)
     if others or chromosome.code == UNPLACED:
         return None
     start, end = result.sample.profile.position[[0, -1]].tolist()
     margin = (end - start) // 50 + 1
-    return Region(chromosome, max(start - margin, 0), min(end + margin, chromosome.length))
+    return Window(chromosome, max(start - margin, 0), min(end + margin, chromosome.length))
 
 
-def find_region(result: StoredResult, query: str) -> Region:
+def find_region(result: StoredResult, query: str) -> Window:
     """From `7`, `7:55,000,000-55,300,000`, `7p11.2` or `EGFR`."""
     axis = {each.code: each for each in genome_axis(result.sample.profile, result.genome)}
 
-    def on(code: int, start: int = 1, end: int | None = None) -> Region:
+    def on(code: int, start: int = 1, end: int | None = None) -> Window:
         if code not in axis:
             raise InputError(f"The array has no probes on chromosome {NAMES[code]}.")
         length = axis[code].length
         if start >= (end := length if end is None else min(end, length)):
             raise InputError(f"In {query}, the start must lie before the end and {length:,}.")
-        return Region(axis[code], start, end)
+        return Window(axis[code], start, end)
 
-    if code := chromosome_code(query):
-        return on(code)
-    if (match := _POSITIONS.fullmatch(query)) and (code := chromosome_code(match[1])):
-        return on(code, *(int(number.replace(",", "")) for number in match.groups()[1:]))
+    region = parse_region(query)
+    if region and region.chromosome and (region.start is None) == (region.end is None):
+        return on(region.chromosome, 1 if region.start is None else region.start, region.end)
     if (match := _BAND.fullmatch(query.lower())) and result.genome:
         code, bands = chromosome_code(match[1]), result.genome.bands
         if found := [b for b in bands if b.chromosome == code and b.name.startswith(match[2])]:
@@ -63,7 +62,7 @@ def find_region(result: StoredResult, query: str) -> Region:
     )
 
 
-def _with_flanks(result: StoredResult, region: Region) -> Region:
+def _with_flanks(result: StoredResult, region: Window) -> Window:
     chromosome, start, end, _ = region
     position = result.sample.profile.position[chromosome.first : chromosome.stop]
     first, stop = np.searchsorted(position, [start, end])

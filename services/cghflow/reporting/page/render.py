@@ -8,8 +8,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from cghflow.model.codec import to_json
 from cghflow.reporting import palette
-from cghflow.reporting.summary import NOTICE, to_json
+from cghflow.reporting.document import NOTICE
 
 _FOLDER = Path(__file__).parent
 

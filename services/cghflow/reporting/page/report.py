@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 
 from cghflow.model.analysis import Analysis
+from cghflow.model.codec import to_json
 from cghflow.model.genome import Genome
 from cghflow.model.sample import Sample
 from cghflow.reporting.page.payload import fit_payload, genes_payload, sample_payload
 from cghflow.reporting.page.render import render
-from cghflow.reporting.summary import to_json
 
 
 class ReportPages:

@@ -6,13 +6,19 @@ from contextlib import contextmanager
 from typing import Any
 
 from grpc import StatusCode
-from kafka.errors import KafkaError
+from kafka import errors
 
-from cghflow.model.errors import ServerError
+from cghflow.model.errors import InputError, ServerError
+from cghflow.runtime.rpc.access import TooLarge
 from cghflow.runtime.settings import KafkaSettings
 
 # The event that lists a table's samples is the largest message.
 MAX_MESSAGE_BYTES = 32 << 20
+_LASTING = (
+    *(errors.AuthorizationError, errors.SaslAuthenticationFailedError, errors.InvalidTopicError),
+    *(errors.UnsupportedSaslMechanismError, errors.KafkaConfigurationError),
+    *(ssl.SSLError, FileNotFoundError),  # of the certificates
+)
 
 
 def topic_name(settings: KafkaSettings, queue: str) -> str:
@@ -22,12 +28,23 @@ def topic_name(settings: KafkaSettings, queue: str) -> str:
 
 @contextmanager
 def explained(settings: KafkaSettings) -> Iterator[None]:
-    """For a start: later, the clients wait for the brokers to come back."""
+    """Says what went wrong, and whether that may pass. Some of the client's errors are not
+    retriable and yet pass with a new connection, so it is the lasting ones that are listed."""
     try:
         yield
-    except KafkaError as error:
-        message = f"Cannot use Kafka at {settings.kafka_brokers}: {error}"
-        raise ServerError(StatusCode.UNAVAILABLE, message) from error
+    except (InputError, ServerError):
+        raise
+    except (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError) as error:
+        raise TooLarge(
+            "A message is larger than Kafka takes. Send fewer samples at once."
+        ) from error
+    except Exception as error:
+        code = (
+            StatusCode.FAILED_PRECONDITION
+            if isinstance(error, _LASTING)
+            else StatusCode.UNAVAILABLE
+        )
+        raise ServerError(code, f"Cannot use Kafka at {settings.kafka_brokers}: {error}") from error
 
 
 def client_config(settings: KafkaSettings) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from kafka.errors import KafkaError
 from kafka.structs import MemberState
 
 from cghflow.model.errors import InputError
-from cghflow.runtime.kafka.connection import client_config, topic_name
+from cghflow.runtime.kafka.connection import client_config, explained, topic_name
 from cghflow.runtime.settings import KafkaSettings
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,8 @@ class Consumer:
 
     def __init__(self, settings: KafkaSettings, queue: str, batch: int = 1) -> None:
         self._connect = lambda: _Membership(settings, topic_name(settings, queue), batch)
-        self._member: _Membership | None = self._connect()
+        with explained(settings):
+            self._member: _Membership | None = self._connect()
 
     def run(
         self, handle: Callable[[list[bytes]], None], stop: threading.Event, grace_seconds: float

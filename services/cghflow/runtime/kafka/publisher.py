@@ -1,21 +1,18 @@
 """Messages to their topics, acknowledged by every in-sync replica."""
 
-import logging
 import random
-import time
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaError
 
-from cghflow.runtime.kafka.connection import MAX_MESSAGE_BYTES, client_config, topic_name
+from cghflow.runtime.kafka.connection import MAX_MESSAGE_BYTES, client_config, explained, topic_name
 from cghflow.runtime.messages import DEAD_LETTERS, EVENTS, Event, Ingested, Job, Message, dumps
+from cghflow.runtime.retry import persist
 from cghflow.runtime.settings import KafkaSettings
-
-log = logging.getLogger(__name__)
 
 _ACKNOWLEDGE_SECONDS = 60
 
@@ -23,38 +20,35 @@ _ACKNOWLEDGE_SECONDS = 60
 class Publisher:
     def __init__(self, settings: KafkaSettings) -> None:
         self._settings = settings
-        self._producer = self._connect()
+        self._producer: Any = None
+        self._lock = threading.Lock()
         self._turns: dict[str, Iterator[int]] = defaultdict(lambda: count(random.randrange(1000)))
+        self._attempt([])
 
     def __call__(self, messages: Sequence[Message]) -> None:
         """Blocks for as long as the brokers are away: there is nowhere else to put a message."""
-        while True:
-            try:
-                return self._publish(messages)
-            except KafkaError as error:
-                log.warning("cannot publish, trying again: %r", error)
-                time.sleep(1)
-                self._reconnect()
+        persist(lambda: self._attempt(messages), "cannot publish, trying again")
 
     def close(self) -> None:
-        self._producer.close(timeout=5)
+        if self._producer:
+            self._producer.close(timeout=5)
 
-    def _connect(self) -> KafkaProducer:
-        return KafkaProducer(
-            **client_config(self._settings),
-            enable_idempotence=True,
-            allow_auto_create_topics=False,
-            max_request_size=MAX_MESSAGE_BYTES,
-            metrics_enabled=False,
-        )
-
-    def _reconnect(self) -> None:
-        """An idempotent producer can be left in a state that refuses every later send."""
-        try:
-            failed, self._producer = self._producer, self._connect()
-            failed.close(timeout=0)
-        except KafkaError as error:
-            log.warning("cannot reach Kafka: %r", error)
+    def _attempt(self, messages: Sequence[Message]) -> None:
+        with self._lock, explained(self._settings):
+            self._producer = self._producer or KafkaProducer(
+                **client_config(self._settings),
+                enable_idempotence=True,
+                allow_auto_create_topics=False,
+                max_request_size=MAX_MESSAGE_BYTES,
+                metrics_enabled=False,
+            )
+            try:
+                self._publish(messages)
+            except Exception:
+                # An idempotent producer can be left in a state that refuses every later send.
+                failed, self._producer = self._producer, None
+                failed.close(timeout=0)
+                raise
 
     def _publish(self, messages: Sequence[Message]) -> None:
         sent = []

@@ -1,11 +1,11 @@
 """Between protobuf messages and plain options. Their fields have the same names."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
-from google.protobuf.json_format import MessageToDict, ParseDict
+from google.protobuf.json_format import ParseDict
 from google.protobuf.message import Message
 
 from cghflow.model.errors import InputError
@@ -20,9 +20,15 @@ CHUNK_BYTES = 1 << 20
 _MAX_NAME = 255
 
 
-def plain(message: Message) -> dict[str, Any]:
-    """The fields that are set."""
-    return MessageToDict(message, preserving_proto_field_name=True)
+def plain(value: Any) -> Any:
+    """A message as a dict of the fields that are set. Maps have no order, and get that of keys."""
+    if isinstance(value, Message):
+        return {field.name: plain(item) for field, item in value.ListFields()}
+    if isinstance(value, Mapping):
+        return dict(sorted(value.items()))
+    if isinstance(value, MutableSequence):
+        return list(map(plain, value) if value and isinstance(value[0], Message) else value)
+    return value
 
 
 def options_from(message: Message, kind: type, find: FileOpener | None = None) -> dict[str, Any]:

@@ -10,11 +10,15 @@ from msgspec.structs import asdict, replace
 
 from cghflow.model.analysis import Analysis, AnnotatedCall, GeneValues
 from cghflow.model.arrays import Integers
+from cghflow.model.arrow import as_arrow, as_strings
 from cghflow.model.centring import Centring
 from cghflow.model.chromosomes import Y
+from cghflow.model.codec import plain
+from cghflow.model.columns import column_types, columns_of
 from cghflow.model.errors import InputError
+from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
-from cghflow.model.fit import Call, Fit, Segments, Sexes
+from cghflow.model.fit import Call, Fit, Segments
 from cghflow.model.normalization import Normalization
 from cghflow.model.profile import Profile
 from cghflow.model.quality import Quality
@@ -22,6 +26,7 @@ from cghflow.model.raw import RawSample, Source, Spots
 from cghflow.model.sample import Sample
 from cghflow.pipeline.columns import usable_spots
 from cghflow.pipeline.coordinates import as_floats
+from cghflow.pipeline.stages import Values
 from cghflow.references.builds import canonical_build
 from cghflow.runtime.rpc import protobuf
 from cghflow.v1.sample_pb2 import SampleData
@@ -29,29 +34,52 @@ from cghflow.v1.sample_pb2 import SampleData
 T = TypeVar("T")
 
 _ROWS_PER_MESSAGE = 20_000
-_COLUMN_TYPES: dict[str, Any] = {"chromosome": np.int32, "position": np.int64}
-_COLUMN_TYPES |= {"row": np.int32, "column": np.int32}
-_GENE_TYPES: dict[str, Any] = {"chromosome": np.int32, "breakpoint": np.bool_}
-_GENE_TYPES |= dict.fromkeys(("start", "end", "probes"), np.int64)
-_GENE_TYPES |= dict.fromkeys(("log2", "probe_mean"), np.float64)
+_PROBE_TYPES = column_types(Spots) | {"name": str, "fitted": np.float64}
+
+
+def read_values(data: SampleData, kinds: Sequence[type], genome: str | None) -> Values:
+    """Those of these types; but an analysis only if the client sent one."""
+    if RawSample in kinds:
+        return Values({RawSample: _read_raw(data, genome)})
+    sample, fitted = _read_sample(data, genome)
+    values = Values({Sample: sample})
+    if Fit in kinds or Analysis in kinds:
+        values[Fit] = _read_fit(data, sample.profile, fitted)
+    if Analysis in kinds and data.HasField("quality"):
+        values[Analysis] = _read_analysis(data, sample.profile, values[Fit])
+    return values
 
 
 def _struct(kind: type[T], message: Any, **fields: object) -> T:
     try:
-        return msgspec.convert(protobuf.plain(message) | fields, kind)
+        return msgspec.convert(protobuf.plain(message) | fields, kind, dec_hook=_from_fields)
     except msgspec.ValidationError as error:
         raise InputError(f"Bad {message.DESCRIPTOR.name}: {error}.") from error
 
 
+def _from_fields(kind: type, fields: Any) -> object:
+    if kind is InputFile:
+        return protobuf.named_file(fields)
+    if isinstance(fields, np.ndarray):
+        return fields
+    return np.array(fields.get("values", ()), np.float64).reshape(fields.get("shape", -1))
+
+
+def _as_fields(value: Any) -> object:
+    if isinstance(value, np.ndarray):
+        return {"shape": value.shape, "values": value.ravel().tolist()}
+    return plain(value)
+
+
+def _column(name: str, values: Sequence[Any], kind: Any) -> Any:
+    if kind is str:
+        return as_strings(values)
+    return as_floats(name, np.array(values)) if kind is np.float64 else np.array(values, kind)
+
+
 def _columns(data: SampleData) -> dict[str, Any]:
-    columns = {
-        field.name: pa.array(list(values), pa.string())
-        if field.name == "name"
-        else np.array(values, _COLUMN_TYPES[field.name])
-        if field.name in _COLUMN_TYPES
-        else as_floats(field.name, np.array(values, np.float64))
-        for field, values in data.probes.ListFields()
-    }
+    sent = ((field.name, values) for field, values in data.probes.ListFields())
+    columns = {name: _column(name, values, _PROBE_TYPES[name]) for name, values in sent}
     if not {"chromosome", "position"} <= columns.keys():
         raise InputError("Send probes, each with a chromosome and a position.")
     if len(set(map(len, columns.values()))) > 1:
@@ -70,15 +98,15 @@ def _identity(data: SampleData, genome: str | None) -> dict[str, Any]:
         "name": data.name or "sample",
         "genome": min(stated, default=None),
         "genome_source": (data.genome_source or "user") if stated else None,
-        "findings": tuple(_struct(Finding, finding) for finding in data.findings),
+        "findings": tuple(_struct(Finding, f) for f in data.findings if f not in data.fit.findings),
     }
 
 
 def _sources(data: SampleData) -> tuple[Source, ...]:
-    return tuple(_struct(Source, source, files=()) for source in data.sources)
+    return tuple(_struct(Source, source) for source in data.sources)
 
 
-def read_raw(data: SampleData, genome: str | None) -> RawSample:
+def _read_raw(data: SampleData, genome: str | None) -> RawSample:
     columns = _columns(data)
     columns.pop("fitted", None)
     if {"test", "reference"} <= columns.keys():
@@ -89,7 +117,7 @@ def read_raw(data: SampleData, genome: str | None) -> RawSample:
     return RawSample(hybridizations=(spots,), **_identity(data, genome))
 
 
-def read_sample(data: SampleData, genome: str | None) -> tuple[Sample, Any]:
+def _read_sample(data: SampleData, genome: str | None) -> tuple[Sample, Any]:
     """With its `fitted` column in the same order, if it has one."""
     columns = _columns(data)
     if "log2" not in columns:
@@ -98,19 +126,28 @@ def read_sample(data: SampleData, genome: str | None) -> tuple[Sample, Any]:
     if not kept.size:
         raise InputError("No probe has a finite log2 ratio.")
     order = kept[np.lexsort((columns["position"][kept], columns["chromosome"][kept]))]
-    rows = pa.array(order)
+    rows = as_arrow(order)
     sample = Sample(
         probe=columns["name"].take(rows) if "name" in columns else rows.cast(pa.string()),
-        profile=Profile(*(columns[name][order] for name in ("chromosome", "position", "log2"))),
+        profile=Profile(**{n: columns[n][order] for n in columns.keys() & column_types(Profile)}),
         sources=_sources(data),
-        normalizations=tuple(_struct(Normalization, each) for each in data.normalizations),
+        normalizations=tuple(map(_read_normalization, data.normalizations)),
         centring=_struct(Centring, data.centring) if data.HasField("centring") else None,
         **_identity(data, genome),
     )
     return sample, columns["fitted"][order] if "fitted" in columns else None
 
 
-def read_fit(data: SampleData, profile: Profile, fitted: Any) -> Fit:
+def _read_normalization(message: Any) -> Normalization:
+    read = _struct(Normalization, message)
+    images = [read.trace.density_before, read.trace.density_after] if read.trace else []
+    images += [read.slide.before, read.slide.after] if read.slide else []
+    if any(image.ndim != 2 or not image.size for image in images):
+        raise InputError("The images of a normalization need rows and columns.")
+    return read
+
+
+def _read_fit(data: SampleData, profile: Profile, fitted: Any) -> Fit:
     calls = sorted((_read_call(call, profile) for call in data.calls), key=lambda c: c.first_probe)
     edges = [edge for call in calls for edge in (call.first_probe, call.first_probe + call.probes)]
     if edges != sorted(edges):
@@ -118,16 +155,13 @@ def read_fit(data: SampleData, profile: Profile, fitted: Any) -> Fit:
     segments = _read_segments(data.segments, profile, edges)
     if fitted is None or not np.isfinite(fitted).all():
         fitted = np.repeat(segments.mean, np.diff(segments.bounds))
-    return Fit(
-        method=data.fit.method or "client",
-        fitted=fitted,
-        segments=segments,
-        calls=tuple(calls),
-        sexes=_struct(Sexes, data.fit.sexes),
-        noise=data.fit.noise,
-        waviness=data.fit.waviness,
-        statistics=dict(data.fit.statistics),
-    )
+    try:
+        own = {k: msgspec.json.decode(v) for k, v in protobuf.plain(data.fit.parameters).items()}
+    except msgspec.DecodeError as error:
+        raise InputError(f"Write each of a fit's parameters as JSON: {error}.") from error
+    method = data.fit.method or "client"
+    fit = _struct(Fit, data.fit, method=method, fitted=fitted, segments=segments, parameters=own)
+    return replace(fit, calls=tuple(calls))
 
 
 def _span(profile: Profile, region: Any) -> tuple[int, int]:
@@ -167,81 +201,69 @@ def _read_call(call: Any, profile: Profile) -> Call:
     return _struct(Call, call, **(defaults | protobuf.plain(call) | fixed))
 
 
-def read_analysis(data: SampleData, profile: Profile, fit: Fit) -> Analysis:
-    calls = (
-        _struct(AnnotatedCall, call, call=asdict(_read_call(call, profile))) for call in data.calls
-    )
-    columns: dict[str, Any] = {}
-    for name in GeneValues.__struct_fields__:
-        values = [getattr(gene, name) for gene in data.genes]
-        kind = _GENE_TYPES.get(name)
-        columns[name] = np.array(values, kind) if kind else pa.array(values, pa.string())
+def _read_analysis(data: SampleData, profile: Profile, fit: Fit) -> Analysis:
+    calls = (_struct(AnnotatedCall, call, call=_read_call(call, profile)) for call in data.calls)
+    columns = {
+        name: _column(name, [getattr(gene, name) for gene in data.genes], kind)
+        for name, kind in column_types(GeneValues).items()
+    }
     if data.genes and not 0 < columns["chromosome"].min() <= columns["chromosome"].max() <= Y:
         raise InputError("A gene's chromosome is 1 to 22, 23 for X or 24 for Y.")
-    metrics = [{"verdict": None} | protobuf.plain(metric) for metric in data.quality.metrics]
-    lists = {"metrics": metrics, "findings": list(map(protobuf.plain, data.quality.findings))}
     return Analysis(
         fit=fit,
         calls=tuple(calls),
         genes=GeneValues(**columns) if data.genes else None,
-        quality=_struct(Quality, data.quality, **lists),
-        reference_versions=dict(data.reference_versions),
+        quality=_struct(Quality, data.quality),
+        reference_versions=protobuf.plain(data.reference_versions),
     )
 
 
-def write_raw(raw: RawSample) -> Iterator[SampleData]:
-    spots: Spots = raw.hybridizations[0]
-    yield _heading(raw, sources=[spots.source])
-    columns = asdict(spots)
-    del columns["source"]
-    yield from _probe_parts({"name": columns.pop("probe")} | columns)
-
-
-def write_sample(
-    sample: Sample, fit: Fit | None = None, analysis: Analysis | None = None
-) -> Iterator[SampleData]:
-    profile, centring = sample.profile, sample.centring
-    yield _heading(
-        replace(sample, findings=sample.findings + (fit.findings if fit else ())),
-        sources=sample.sources,
-        normalizations=[replace(each, trace=None, slide=None) for each in sample.normalizations],
-        centring=centring and replace(centring, density_x=None, density_y=None),
-        fit=fit
-        and {name: getattr(fit, name) for name in SampleData().fit.DESCRIPTOR.fields_by_name},
-        quality=analysis and analysis.quality,
-        reference_versions=analysis and analysis.reference_versions,
-    )
-    yield from _probe_parts({"name": sample.probe, **asdict(profile), "fitted": fit and fit.fitted})
+def write_values(values: Values) -> Iterator[SampleData]:
+    """A field that the messages lack raises, so that none is dropped in silence."""
+    fit, analysis = values.get(Fit), values.get(Analysis)
+    if Sample in values:
+        heading = asdict(values[Sample])
+        columns = {"name": heading.pop("probe")} | columns_of(heading.pop("profile"))
+    else:
+        heading = asdict(values[RawSample])
+        [spots] = heading.pop("hybridizations")
+        heading["sources"], columns = [spots.source], columns_of(spots)
+        columns["name"] = columns.pop("probe")
     if fit:
-        first, stop = fit.segments.bounds[:-1], fit.segments.bounds[1:]
-        place = {"chromosome": profile.chromosome[first], "start": profile.position[first]}
-        level = {"end": profile.position[stop - 1], "probes": stop - first}
-        yield from _row_parts("segments", place | level | {"mean": fit.segments.mean})
-        yield from write_calls(analysis.calls if analysis else fit.calls)
-    if analysis and analysis.genes:
-        yield from _row_parts("genes", asdict(analysis.genes))
+        heading["findings"] += fit.findings
+        heading["fit"] = own = asdict(fit)
+        own["parameters"] = {k: msgspec.json.encode(v).decode() for k, v in fit.parameters.items()}
+        columns["fitted"], segments, calls = map(own.pop, ("fitted", "segments", "calls"))
+    if analysis:
+        rest = asdict(analysis)
+        _, calls, genes = map(rest.pop, ("fit", "calls", "genes"))
+        heading |= rest
+    yield _message(heading)
+    yield from (SampleData(probes=part) for part in _slices(columns))
+    if fit:
+        first, stop = segments.bounds[:-1], segments.bounds[1:]
+        place = {"chromosome": columns["chromosome"][first], "start": columns["position"][first]}
+        level = {"end": columns["position"][stop - 1], "probes": stop - first}
+        yield from _row_parts("segments", place | level | {"mean": segments.mean})
+        yield from write_calls(calls)
+    if analysis and genes:
+        yield from _row_parts("genes", columns_of(genes))
 
 
 def write_calls(calls: Sequence[Call | AnnotatedCall]) -> Iterator[SampleData]:
     for call in calls:
         fields = asdict(call) | (asdict(call.call) if isinstance(call, AnnotatedCall) else {})
-        yield protobuf.fill(SampleData(), {"calls": [fields]})
+        yield _message({"calls": [fields]})
 
 
-def _heading(sample: RawSample | Sample, **parts: object) -> SampleData:
-    own = {name: getattr(sample, name) for name in ("name", "genome", "genome_source", "findings")}
-    return protobuf.fill(SampleData(), own | parts)
+def _message(fields: Mapping[str, object]) -> SampleData:
+    return SampleData(**msgspec.to_builtins(fields, enc_hook=_as_fields))
 
 
 def _slices(columns: Mapping[str, Any]) -> Iterator[dict[str, list[Any]]]:
-    present = {name: values for name, values in columns.items() if values is not None}
-    for start in range(0, len(present["chromosome"]), _ROWS_PER_MESSAGE):
+    for start in range(0, len(columns["chromosome"]), _ROWS_PER_MESSAGE):
         rows = slice(start, start + _ROWS_PER_MESSAGE)
-        yield {name: values[rows].tolist() for name, values in present.items()}
-
-
-def _probe_parts(columns: Mapping[str, Any]) -> Iterator[SampleData]:
-    return (SampleData(probes=part) for part in _slices(columns))
+        yield {name: values[rows].tolist() for name, values in columns.items()}
 
 
 def _row_parts(field: str, columns: Mapping[str, Any]) -> Iterator[SampleData]:

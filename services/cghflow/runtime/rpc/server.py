@@ -24,6 +24,7 @@ from cghflow.runtime.settings import NetworkSettings
 log = logging.getLogger(__name__)
 
 Authenticate = Callable[[str], Caller]
+Serve = Callable[[Caller, Any], Any]
 
 # Every open stream holds a thread, so streams are capped below the pool: health always finds one.
 MAX_STREAMS = 400
@@ -69,9 +70,7 @@ class RpcServer:
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         self.port = self._bind(settings)
 
-    def add(self, service: ServiceDescriptor, implementation: object) -> None:
-        """`GetRun` is served by `implementation.get_run(caller, request)`."""
-        methods = {m.name: getattr(implementation, snake_case(m.name)) for m in service.methods}
+    def add(self, service: ServiceDescriptor, methods: Mapping[str, Serve]) -> None:
         self._register(service, methods)
         self._names.append(service.full_name)
 
@@ -107,12 +106,12 @@ class RpcServer:
                 f"Cannot serve gRPC on {where}; try another --port. {error}"
             ) from error
 
-    def _register(self, service: ServiceDescriptor, methods: Mapping[str, Any]) -> None:
+    def _register(self, service: ServiceDescriptor, methods: Mapping[str, Serve]) -> None:
         handlers = {m.name: self._handler(m, methods[m.name]) for m in service.methods}
         generic = grpc.method_handlers_generic_handler(service.full_name, handlers)
         self._server.add_generic_rpc_handlers([generic])
 
-    def _handler(self, method: MethodDescriptor, serve: Callable[[Caller, Any], Any]) -> Any:
+    def _handler(self, method: MethodDescriptor, serve: Serve) -> Any:
         def answer(request: Any, context: grpc.ServicerContext) -> Any:
             with self._call(method, context) as caller:
                 return serve(caller, request)

@@ -3,34 +3,24 @@
 from itertools import pairwise
 
 import numpy as np
-from msgspec import Struct
+from msgspec.structs import replace
 
-from cghflow.model.arrays import Integers
 from cghflow.model.chromosomes import X, Y
-from cghflow.model.findings import Finding
-from cghflow.model.fit import Call, Segments, Sexes
+from cghflow.model.fit import Call, Fit, Segments
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
 from cghflow.numerics.breakpoints import levels, survey
-from cghflow.numerics.noise import WAVES_FROM, Noise
+from cghflow.numerics.noise import WAVES_FROM
 from cghflow.segmentation.calling.copies import call_kind, cell_fraction, copy_number, level_spacing
 from cghflow.segmentation.calling.extent import Chromosome
 from cghflow.segmentation.calling.regions import Regions
 from cghflow.segmentation.calling.sex import expectation, infer_sexes
-from cghflow.segmentation.parameters import SegmentationParameters
+from cghflow.segmentation.parameters import CallingParameters
 
 
-class Calling(Struct, frozen=True, kw_only=True):
-    calls: tuple[Call, ...]
-    sexes: Sexes
-    noise: Noise
-    spacing: float
-    findings: tuple[Finding, ...]
-
-
-def call_segments(
-    profile: Profile, bounds: Integers, genome: Genome | None, parameters: SegmentationParameters
-) -> Calling:
+def with_calls(
+    fit: Fit, profile: Profile, genome: Genome | None, parameters: CallingParameters
+) -> Fit:
     """The noise comes from the probes alone, so that no method can vouch for its own splits."""
     steps, noise = survey(profile, cautious=True)
     clear = Segments(steps, levels(profile.log2, steps, noise.sd))
@@ -39,7 +29,7 @@ def call_segments(
     )
     expected = expectation(profile, genome, clear, sexes)
     assumed = noise if profile.log2.size >= WAVES_FROM else noise.with_moderate_waves()
-    regions = Regions(profile, bounds, expected, assumed)
+    regions = Regions(profile, fit.segments.bounds, expected, assumed)
     chromosomes = {
         int(profile.chromosome[first]): Chromosome(profile, first, stop, genome)
         for first, stop in pairwise(profile.bounds().tolist())
@@ -71,7 +61,15 @@ def call_segments(
         )
 
     calls = tuple(map(describe, np.flatnonzero(regions.q < parameters.max_q_value).tolist()))
-    return Calling(calls=calls, sexes=sexes, noise=noise, spacing=spacing, findings=findings)
+    return replace(
+        fit,
+        calls=calls,
+        sexes=sexes,
+        noise=noise.sd,
+        waviness=noise.waviness,
+        statistics=fit.statistics | {"level_spacing": spacing},
+        findings=findings,
+    )
 
 
 def _spacing(

@@ -1,55 +1,36 @@
-"""The Python API by direct call. `cghflow` re-exports it."""
+"""Single steps on a program's own arrays."""
 
-import tempfile
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
-from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
+from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
-from cghflow.model.fit import Call, Segments
+from cghflow.model.fit import Call, Fit
+from cghflow.model.profile import Profile
 from cghflow.model.raw import RawSample
 from cghflow.model.sample import Sample
-from cghflow.pipeline import direct
+from cghflow.model.variables import VARIABLES
+from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.pipeline.columns import usable_spots
 from cghflow.pipeline.coordinates import Coordinates, as_floats
 from cghflow.pipeline.options import options_of, parse_options
-from cghflow.pipeline.result import SampleResult, collect
-from cghflow.pipeline.stages import CENTRALIZATION, NORMALIZATION
-from cghflow.references.builds import installed_references, load_genome
+from cghflow.references.builds import installed_references
 from cghflow.segmentation.parameters import SegmentationParameters
-from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name, method_parameters
-from cghflow.sheets.local import Inputs, plan
+from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name, options_by_method
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-def run(
-    inputs: Inputs = (),
-    *,
-    out: str | Path | None = None,
-    sample_sheet: str | Path | None = None,
-    protocol_dir: str | Path | None = None,
-    **options: Any,
-) -> list[SampleResult]:
-    """Analyse array files, with the options of `cghflow run` as keywords: one result per sample.
-
-    A sample that fails has `ok` false and an `error`; if all fail, InputError is raised. With
-    `out`, each result is written there and read back on demand, so memory stays flat.
-    """
-    sheet, protocols = (Path(path) if path else None for path in (sample_sheet, protocol_dir))
-    submissions, unopened = plan(inputs, options, sheet, protocols)
-    with tempfile.TemporaryDirectory() as scratch:
-        return collect(chain(direct.analyse(submissions, Path(out or scratch)), unopened), out)
+_NO_NAMES = pa.nulls(0)
 
 
 def normalize(
@@ -57,10 +38,6 @@ def normalize(
     reference: ArrayLike,
     chromosome: ArrayLike | None = None,
     position: ArrayLike | None = None,
-    *,
-    row: ArrayLike | None = None,
-    column: ArrayLike | None = None,
-    gc: ArrayLike | None = None,
     **options: Any,
 ) -> Floats:
     """Linear intensities to log2 ratios without dye bias, one per probe in the order given.
@@ -68,22 +45,25 @@ def normalize(
     A probe with a missing or non-positive intensity gets NaN. `row` and `column` on the slide
     and the `gc` fraction switch on the corrections that need them. The result is not centred.
     """
+    from cghflow.normalization import stage
+
     channel = as_floats("test", test)
+    further = {name: options.pop(name, None) for name in ("row", "column", *VARIABLES)}
     coordinates = Coordinates(channel.size, chromosome, position)
     columns: dict[str, Any] = {"chromosome": coordinates.codes, "position": coordinates.base_pairs}
     columns["test"] = np.where(coordinates.placed, channel, np.nan)
-    for name, values in {"reference": reference, "gc": gc, "row": row, "column": column}.items():
+    for name, values in ({"reference": reference} | further).items():
         if values is not None:
             columns[name] = as_floats(name, values, channel.size)
     for name in columns.keys() & {"row", "column"}:
         if not np.isfinite(columns[name]).all():
             raise InputError(f"`{name}` has missing values. Give it for every spot, or not at all.")
         columns[name] = columns[name].astype(np.int32)
-    parameters: Any = parse_options(NORMALIZATION.parameters, options)
+    parameters = parse_options(NormalizationParameters, options)
     spots, log2 = usable_spots(None, columns), np.full(channel.size, np.nan)
     if spots.position.size:
         raw = RawSample(name="The array", genome=None, genome_source=None, hybridizations=(spots,))
-        sample = NORMALIZATION(raw, parameters=parameters)
+        sample = stage.normalize(raw, parameters)
         log2[as_numpy(sample.probe.cast(pa.int64()))] = sample.profile.log2
     return log2
 
@@ -95,17 +75,17 @@ def centralize(
     **options: Any,
 ) -> float:
     """The log2 level of unchanged DNA, to subtract. Doubts about it are raised as warnings."""
+    from cghflow.centralization import stage
+
     values = as_floats("log2", log2)
     profile, _ = Coordinates(values.size, chromosome, position).profile(values)
     if not profile.log2.size:
         raise InputError("There is no finite log2 ratio to centre.")
-    sample = CENTRALIZATION(
-        Sample(name="The array", probe=pa.nulls(profile.log2.size), profile=profile),
-        parameters=parse_options(CENTRALIZATION.parameters, options),
-    )
+    sample = stage.centralize(_sample(profile), parse_options(CentralizationParameters, options))
     for finding in sample.findings:
         if finding.severity != "note":
             warnings.warn(finding.message, stacklevel=2)
+    assert sample.centring
     return float(sample.centring.offset)
 
 
@@ -133,19 +113,18 @@ def segment(
     parameters = (
         parse_options(SegmentationParameters, shared) if shared else SegmentationParameters()
     )
-    own = method_parameters(
-        method, stage.options_for(method, parameters.method_options) | _plain(options)
-    )
+    own = options_by_method(parameters.method_options).get(method, {}) | _plain(options)
+    named: dict[str, Any] = {f"{method}.{name}": value for name, value in own.items()}
+    parameters = replace(parameters, method_options=named).for_method(method)
     coordinates = Coordinates(values.size, chromosome, position)
     profile, order = coordinates.profile(values)
-    build = load_genome(genome, parameters.references) if genome else None
-    context = stage.context_for(profile, method, parameters, build)
-    fitted, segments = stage.estimate(profile, method, own, context)
+    sample = _sample(profile, genome)
+    fit = stage.segment(sample, method, parameters)
+    return Segmentation(coordinates, order, fit, lambda: stage.call(sample, fit, parameters).calls)
 
-    def calls() -> tuple[Call, ...]:
-        return stage.call(profile, method, fitted, segments, parameters, build).calls
 
-    return Segmentation(coordinates, order, fitted, segments, calls)
+def _sample(profile: Profile, genome: str | None = None) -> Sample:
+    return Sample(name="The array", genome=genome, probe=_NO_NAMES, profile=profile)
 
 
 def _plain(options: dict[str, Any]) -> dict[str, Any]:
@@ -159,19 +138,18 @@ class Segmentation:
         self,
         coordinates: Coordinates,
         order: Integers,
-        fitted: Floats,
-        segments: Segments,
+        fit: Fit,
         calls: Callable[[], tuple[Call, ...]],
     ) -> None:
         self._coordinates, self._order, self._segments, self._calls = (
             coordinates,
             order,
-            segments,
+            fit.segments,
             calls,
         )
         self.fitted = np.full(coordinates.codes.size, np.nan)
         """One estimate per input probe, in input order; NaN where the input was missing."""
-        self.fitted[order] = fitted
+        self.fitted[order] = fit.fitted
 
     @cached_property
     def segments(self) -> "pd.DataFrame":

@@ -1,0 +1,1 @@
+"""The Python API by direct call. `cghflow` re-exports it."""

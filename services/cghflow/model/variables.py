@@ -1,0 +1,41 @@
+"""What an input may say of each probe, beside its place and its signal.
+
+A field of `ProbeVariables` is read from any table or probe map that has one of its headings. From
+there it follows its probe through every stage, artifact and message, and into probes.tsv.
+"""
+
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from cghflow.model.arrays import Floats
+
+
+class Variable(NamedTuple):
+    description: str
+    headings: tuple[str, ...]
+    """In small letters without punctuation, the best first."""
+    fraction: bool = False
+    """From 0 to 1. A file may give it in percent."""
+    in_results: bool = True
+
+
+class ProbeVariables(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    gc: Annotated[
+        Floats | None,
+        Variable(
+            "GC fraction from 0 to 1; NaN where unknown.",
+            ("gc", "gccontent", "gcfraction", "gcpercent", "percentgc", "pctgc", "gcpct"),
+            fraction=True,
+            in_results=False,
+        ),
+    ] = None
+
+    def variables(self) -> dict[str, Floats]:
+        """Those that are known."""
+        return {name: values for name in VARIABLES if (values := getattr(self, name)) is not None}
+
+
+VARIABLES: dict[str, Variable] = {
+    field.name: field.type.__metadata__[-1] for field in msgspec.structs.fields(ProbeVariables)
+}

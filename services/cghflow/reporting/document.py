@@ -1,0 +1,68 @@
+"""Reading result.json, for everything that works from a stored result."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypedDict, cast
+
+import msgspec
+
+from cghflow.model.errors import InputError
+
+DOCUMENT_FILE = "result.json"
+FORMAT_VERSION = 1
+"""Of the whole result folder."""
+NOTICE = "cghflow is research software, not a validated diagnostic device."
+
+
+class Provenance(TypedDict):
+    run_id: str | None
+    created: str
+    inputs: list[dict[str, Any]]
+    source_sample: str
+    parameters: dict[str, Any]
+    versions: dict[str, str]
+
+
+class Document(TypedDict):
+    """The keys that cghflow itself reads. `summary.py` writes them all."""
+
+    summary: dict[str, Any]
+    warnings: list[dict[str, str]]
+    calls: list[dict[str, Any]]
+    methods: list[str]
+    sheet_columns: dict[str, str]
+    provenance: Provenance
+
+
+def read_document(
+    files: Mapping[str, bytes], source: object, path: str = DOCUMENT_FILE
+) -> Document:
+    """Raises InputError unless the files are a result in a format that this release knows."""
+    with reading(source):
+        document = msgspec.json.decode(files[path])
+        if document["format_version"] > FORMAT_VERSION:
+            raise InputError(f"A later release of cghflow wrote {source}. Upgrade to read it.")
+        msgspec.convert(document, Document)
+        msgspec.convert(document["summary"], _Listed)
+    return cast(Document, document)
+
+
+class _Listed(TypedDict):
+    """What every list of samples needs of a summary."""
+
+    sample: str
+    qc_verdict: str
+    genome: str | None
+    calls: int
+
+
+@contextmanager
+def reading(source: object) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, msgspec.DecodeError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        message = f"{source} is damaged or incomplete ({cause}). Analyse the sample again."
+        raise InputError(message) from error
