@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-RELEASED := fatal: not a git repository (or any of the parent directories): .git
+RELEASED := 7892901
+# Kept as an image, because a shallow clone lacks the released commit.
+RELEASED_PROTOS := tests/stored/protos-$(RELEASED).binpb
 
 .PHONY: demo test lint stubs freeze lock faults benchmark
 
@@ -14,19 +16,22 @@ demo: .venv/.installed
 test: .venv/.developer
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: .venv/.developer
+lint: .venv/.developer $(RELEASED_PROTOS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
-	$(BIN)/buf breaking --against '.git#ref=$(RELEASED)'
+	$(BIN)/buf breaking --against $(RELEASED_PROTOS)
 	$(BIN)/python scripts/generate_protos.py --check
 	$(BIN)/python scripts/generate_workers.py --check
 
 stubs: .venv/.developer
 	$(BIN)/python scripts/generate_protos.py
 	$(BIN)/python scripts/generate_workers.py
+
+$(RELEASED_PROTOS): | .venv/.developer
+	$(BIN)/buf build '.git#ref=$(RELEASED)' --exclude-source-info -o $@
 
 freeze: .venv/.developer
 	$(BIN)/python -m tests.frozen.runs

@@ -59,14 +59,10 @@ def option_field(option: Option) -> Field:
         about += f" One of: {', '.join(option.choices)}."
     if option.shape == "one" and option.default is not None and option.item is not bool:
         about += f" Default: {option.default}."
-    kinds = {
-        "one": f"optional {kind}",
-        "many": f"repeated {kind}",
-        "mapping": "map<string, string>",
-    }
+    kinds = {"one": f"optional {kind}", "many": f"repeated {kind}"}
     if option.item is InputFile:
         kinds = {"one": "FileRef", "many": "repeated FileRef"}
-    return about, kinds[option.shape], option.name
+    return about, kinds.get(option.shape, "map<string, string>"), option.name
 
 
 def service(stage: Stage) -> str:
@@ -74,7 +70,8 @@ def service(stage: Stage) -> str:
     return (
         f"\n{comment(stage.summary)}service {stage.service} {{\n{comment(stage.contract, '  ')}"
         f"  rpc {rpc}(stream {rpc}Request) returns (stream {rpc}Response);\n}}\n"
-        f"\n// Part of what {stage.name} is given.\nmessage {rpc}Request {{\n{numbered(request)}}}\n"
+        f"\n// Part of what {stage.name} is given.\nmessage {rpc}Request {{\n"
+        f"{numbered(request)}}}\n"
         f"\n// Part of what {stage.name} answers.\nmessage {rpc}Response {{\n"
         f"{numbered(_RESPONSES.get(stage, [_SAMPLE]))}}}\n"
     )

@@ -6,9 +6,9 @@ import pyarrow as pa
 
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
-from cghflow.references.builds import load_genome
 from cghflow.segmentation.parameters import SegmentationParameters
-from cghflow.segmentation.stage import segment
+from cghflow.segmentation.stage import call, segment
+from tests.genomes import grid, plant
 from tests.support import shared
 
 MB = 1_000_000
@@ -16,21 +16,14 @@ MB = 1_000_000
 
 def analyse(profile, method="strata", genome=None, **parameters):
     sample = Sample(name="sample", genome=genome, probe=pa.array([]), profile=profile)
-    return segment(sample, method, SegmentationParameters(**parameters))
+    chosen = SegmentationParameters(**parameters)
+    return call(sample, segment(sample, method, chosen), chosen)
 
 
 def planted(*changes, sd=0.12, seed=0, chromosomes=24, spacing=200_000):
     """Even probes on hg19. A change is (chromosome, from Mb, to Mb, log2); later ones win."""
-    lengths = load_genome("hg19").lengths
-    places = [np.arange(100_000, lengths[code], spacing) for code in range(1, chromosomes + 1)]
-    chromosome = np.repeat(np.arange(1, chromosomes + 1, dtype=np.int32), list(map(len, places)))
-    position = np.concatenate(places)
-    log2 = np.zeros(position.size)
-    for code, start, end, level in changes:
-        log2[(chromosome == code) & (position >= start * MB) & (position <= end * MB)] = level
-    return Profile(
-        chromosome, position, log2 + np.random.default_rng(seed).normal(0, sd, log2.size)
-    )
+    in_bp = [(code, start * MB, end * MB, level) for code, start, end, level in changes]
+    return plant(in_bp, grid(spacing, range(1, chromosomes + 1)), sd, seed).profile
 
 
 def with_log2(profile, log2):

@@ -9,43 +9,25 @@ from cghflow.annotation.stage import annotate
 from cghflow.model.arrow import as_strings
 from cghflow.model.files import InputFile
 from cghflow.model.fit import Call, Fit, Segments
-from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
-from cghflow.references.builds import load_genome
+from tests.genomes import grid, plant
 
 MB = 1_000_000
 END = 300 * MB
 
 
-def grid(spacing=100_000, chromosomes=range(1, 25)):
-    """Evenly spaced probes on hg19, as (chromosome, position)."""
-    lengths = load_genome("hg19").lengths
-    positions = {code: np.arange(spacing // 2, lengths[code], spacing) for code in chromosomes}
-    codes = np.repeat(list(positions), [each.size for each in positions.values()])
-    return codes.astype(np.int32), np.concatenate(list(positions.values()))
-
-
 def case(events=(), probes=None, *, genome="hg19", noise=0.1, seed=0):
     """A sample and its true fit. An event is (chromosome, start, end, log2)."""
-    chromosome, position = probes or grid()
-    level = np.zeros(position.size)
-    for code, start, end, log2 in events:
-        first, stop = np.searchsorted(chromosome, np.int32([code, code + 1]))
-        begin, finish = first + np.searchsorted(position[first:stop], [start, end + 1])
-        level[begin:finish] = log2
-    changes = np.flatnonzero((np.diff(level) != 0) | (np.diff(chromosome) != 0)) + 1
-    bounds = np.concatenate(([0], changes, [level.size]))
+    chromosome, position = probes = probes or grid()
+    profile, level, steps = plant(events, probes, noise, seed)
+    bounds = np.union1d(steps, profile.bounds())
     calls = tuple(
         _call(chromosome, position, first, stop, level[first])
         for first, stop in pairwise(bounds.tolist())
         if level[first]
     )
-    log2 = level + np.random.default_rng(seed).normal(0, noise, level.size)
     sample = Sample(
-        name="case",
-        genome=genome,
-        probe=as_strings([""] * level.size),
-        profile=Profile(chromosome, position, log2),
+        name="case", genome=genome, probe=as_strings([""] * level.size), profile=profile
     )
     segments = Segments(bounds, level[bounds[:-1]])
     return sample, Fit(method="truth", fitted=level, segments=segments, calls=calls)

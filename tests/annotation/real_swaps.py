@@ -10,7 +10,7 @@ from cghflow.model.files import InputFile
 from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.normalization.stage import normalize
 from cghflow.segmentation.parameters import SegmentationParameters
-from cghflow.segmentation.stage import segment
+from cghflow.segmentation.stage import call, segment
 from tests.annotation.cases import analyse, codes
 from tests.support import shared
 
@@ -21,7 +21,8 @@ def suspected_swaps(path, **options):
     def suspected(sample, sign):
         profile = replace(sample.profile, log2=sign * sample.profile.log2)
         centred = centralize(replace(sample, profile=profile), CentralizationParameters())
-        fit = segment(centred, "strata", SegmentationParameters())
+        defaults = SegmentationParameters()
+        fit = call(centred, segment(centred, "strata", defaults), defaults)
         return "possible_dye_swap" in codes(analyse(centred, fit))
 
     raws = ingest((InputFile.at(shared(f"data/{path}")),), IngestionParameters(**options))

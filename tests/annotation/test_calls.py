@@ -3,7 +3,8 @@ import pytest
 
 from cghflow.model import codec
 from cghflow.model.analysis import Analysis
-from tests.annotation.cases import END, MB, analyse, case, codes, grid
+from tests.annotation.cases import END, MB, analyse, case, codes
+from tests.genomes import grid
 
 
 def leaders(analysis):

@@ -3,7 +3,8 @@ from math import isnan
 import numpy as np
 import pytest
 
-from tests.annotation.cases import END, MB, analyse, case, grid
+from tests.annotation.cases import END, MB, analyse, case
+from tests.genomes import grid
 
 
 def rows(analysis, symbol):

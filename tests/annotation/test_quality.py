@@ -6,7 +6,8 @@ from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.normalization import Normalization
 from cghflow.model.raw import Source
-from tests.annotation.cases import MB, analyse, case, grid, saved
+from tests.annotation.cases import MB, analyse, case, saved
+from tests.genomes import grid
 
 OLIGO = grid(20_000, [20, 21, 22])
 

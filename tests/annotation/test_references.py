@@ -11,7 +11,8 @@ from cghflow.model.errors import InputError
 from cghflow.references.builds import cancer_genes, installed_references, load_genome
 from cghflow.references.cancer_lists import read_cancer_list
 from cghflow.references.gene_tables import read_genes
-from tests.annotation.cases import MB, analyse, case, grid, saved
+from tests.annotation.cases import MB, analyse, case, saved
+from tests.genomes import grid
 from tests.support import cghflow, shared
 
 TRANSCRIPTS = [

@@ -6,8 +6,9 @@ import time
 import numpy as np
 
 from cghflow.references.builds import load_genome
-from tests.annotation.cases import analyse, case, grid
+from tests.annotation.cases import analyse, case
 from tests.annotation.real_swaps import suspected_swaps
+from tests.genomes import grid
 
 REAL = {
     "breast-lines-neve2006/NeveCGH.zip": {"genome": "hg16", "position_unit": "kb"},

@@ -10,12 +10,11 @@ import time
 import numpy as np
 
 from cghflow.evaluation import lai
-from cghflow.evaluation.breakpoint_errors import breakpoint_errors
-from cghflow.evaluation.tumours import Conditions, simulate_genome, varied_conditions
 from tests.benchmarks.methods import header, row
-from tests.genomes import genome
+from tests.genomes import Conditions, genome, simulate_genome, varied_conditions
 from tests.peers import dnacopy
 from tests.profiles import analyse
+from tests.scores import breakpoint_errors
 
 # What differs from `varied_conditions`, and how many genomes.
 TUMOURS = {

@@ -15,8 +15,9 @@ from cghflow.segmentation.methods import partitions
 from cghflow.segmentation.methods.staircase import joined_bounds, segment_means
 from cghflow.segmentation.registry import method_module, method_parameters
 from tests.benchmarks.methods import header, row
-from tests.genomes import genome, share_found
+from tests.genomes import genome
 from tests.peers import dnacopy
+from tests.scores import share_found
 from tests.segmentation.methods.oracles import ga_optimum
 
 EVENTS, NEVER = 60, 10**9

@@ -11,7 +11,7 @@ from cghflow.model.centring import Component
 from cghflow.model.errors import InputError
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
-from cghflow.references.builds import load_genome
+from tests.genomes import grid, plant
 from tests.normalization.cases import codes, prepared, rearranged, simulated
 
 SHIFT = 0.37
@@ -19,13 +19,13 @@ SHIFT = 0.37
 
 def tumour(copies, purity=0.8, *, dense=(), seed=0, only=range(1, 25)):
     """Whole chromosomes at `copies`, one probe per 500 kb or ten on the `dense` ones."""
-    lengths = load_genome("hg19").lengths
-    places = [np.arange(1, lengths[code], 50_000 if code in dense else 500_000) for code in only]
-    chromosome = np.repeat(np.array(only, dtype=np.int32), [own.size for own in places])
-    ratio = 1 + purity * (np.array([copies.get(code, 2) for code in chromosome]) - 2) / 2
-    log2 = np.random.default_rng(seed).normal(np.log2(ratio) + SHIFT, 0.18)
-    profile = Profile(chromosome, np.concatenate(places), log2)
-    return Sample(name="tumour", probe=pa.nulls(log2.size), profile=profile)
+    grids = [grid(50_000 if code in dense else 500_000, [code]) for code in only]
+    ratios = {code: 1 + purity * (copies.get(code, 2) - 2) / 2 for code in only}
+    changes = [(code, 0, 10**9, np.log2(ratio) + SHIFT) for code, ratio in ratios.items()]
+    profile = plant(
+        changes, tuple(map(np.concatenate, zip(*grids, strict=True))), 0.18, seed
+    ).profile
+    return Sample(name="tumour", probe=pa.nulls(profile.log2.size), profile=profile)
 
 
 def centred(sample, **options):

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from cghflow.cli.main import COMMANDS
-from tests.harness.arrays import ratio_table
+from cghflow.reporting.folder import BATCH_FILES
+from tests.harness.arrays import ratio_table, simulate
 from tests.support import cghflow, shared
 
 SIX_FILES = {"probes.tsv", "segments.seg", "calls.tsv", "genes.tsv", "result.json", "report.html"}
@@ -82,7 +83,7 @@ def test_a_second_run_replaces_nothing_unasked_and_a_result_reproduces(tmp_path,
     assert (again.returncode, "--overwrite" in again.stdout) == (1, True)
     assert (result / "calls.tsv").read_bytes() == first
     assert cghflow(*command, "--test-dye", "CY3", "--method", "cbs", "--overwrite").returncode == 0
-    assert [path.name for path in tmp_path.iterdir()] == [result.name]
+    assert {path.name for path in tmp_path.iterdir()} == {result.name, *BATCH_FILES}
     assert json.loads((result / "result.json").read_text())["summary"]["test_dye"] == "cy3"
 
     same = cghflow("reproduce", result, arrays[0].parent)
@@ -138,3 +139,12 @@ def test_help_names_every_command_and_loads_no_science():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert all(name in done.stdout for names in COMMANDS.values() for name in names)
     assert not [name for name in ("numpy", "pyarrow", "grpc", "sqlalchemy") if name in done.stderr]
+
+
+@pytest.mark.parametrize("file_format", ["agilent", "intensities", "ratios"])
+def test_a_run_does_not_wait_for_pandas_to_load(tmp_path, file_format):
+    [array] = simulate(tmp_path, 1, format=file_format)
+    options = ["--genome", "hg19", "--export", "all", "--out", tmp_path / "out"]
+    command = [sys.executable, "-X", "importtime", "-m", "cghflow", "run", array, *options]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "pyarrow" in done.stderr and "pandas.core" not in done.stderr

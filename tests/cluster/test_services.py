@@ -19,13 +19,14 @@ import cghflow
 from cghflow.gateway import tokens
 from cghflow.gateway.database import Database
 from cghflow.gateway.schema import metadata
+from cghflow.pipeline.stages import STAGES
 from cghflow.v1 import gateway_pb2 as api
 from cghflow.v1.sample_pb2 import SampleData
 from tests import support
 from tests.harness import kafka as broker
 from tests.harness import sabotage, stages
 from tests.harness.arrays import comparable
-from tests.harness.cluster import STAGES, Cluster
+from tests.harness.cluster import Cluster
 from tests.harness.lims import Lims
 from tests.harness.processes import embedded, eventually
 

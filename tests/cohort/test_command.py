@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cghflow.cohort.members import MEMBER_FILES, member_from_result
-from tests.cohort.arrays import write_arrays
+from tests.harness.arrays import write_arrays
 from tests.support import cghflow, shared
 
 # Chromosome, Mb on hg16, direction.

@@ -13,7 +13,7 @@ import yaml
 
 import cghflow
 from cghflow.model.errors import ServerError
-from cghflow.pipeline.stages import SEGMENTATION, STAGES
+from cghflow.pipeline.stages import PIPELINE
 from cghflow.segmentation.registry import DEFAULT_METHOD
 from tests.deploy.files import (
     DEPLOY,
@@ -26,7 +26,7 @@ from tests.harness.stages import call
 from tests.harness.tools import prometheus_program
 
 METHODS = (DEFAULT_METHOD, "lowess")
-WORKERS = [s for s in STAGES if s != SEGMENTATION.name] + [f"segmentation-{m}" for m in METHODS]
+WORKERS = [s.name for s in PIPELINE if not s.per_method] + [f"segmentation-{m}" for m in METHODS]
 
 
 @pytest.fixture(scope="module")

@@ -72,6 +72,16 @@ def test_a_quantile_batch_is_joined_as_in_a_direct_call(client, arrays, tmp_path
         assert "3 samples" in json.dumps(remote[0].document["normalization"])
 
 
+def test_a_protocols_quantile_batch_is_one_batch_and_can_be_switched_off(server, client, arrays):
+    protocol = 'name = "joint"\nversion = 1\n[parameters]\nquantile_batch = true\n'
+    (server.protocols / "joint.toml").write_text(protocol)
+    joined = client.submit(arrays[:3], protocol="joint").wait()
+    apart = client.submit(arrays[:3], protocol="joint", quantile_batch=False).wait()
+    (server.protocols / "joint.toml").unlink()
+    assert "3 samples" in json.dumps(joined[0].document["normalization"])
+    assert apart[0].files["probes.tsv"] == cghflow.run(arrays[0])[0].files["probes.tsv"]
+
+
 def test_a_sheet_is_checked_before_its_arrays_are_uploaded(server, client, tmp_path):
     twins = [ratio_table(tmp_path / "a.tsv", ["mine"]), tmp_path / "other/a.tsv"]
     twins[1].parent.mkdir()
@@ -219,6 +229,26 @@ def test_reanalysis_is_a_new_version_that_reuses_earlier_stages(server, client, 
 
     reused = {stage for stage, outcome in eventually(outcomes).items() if outcome == "reused"}
     assert reused == {"ingestion", "normalization"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"sex": "male"},
+        {"max_q_value": 1e-9},
+        {"methods": ["lowess", "cbs"], "method_options": {"cbs.alpha": "0.05"}},
+    ],
+    ids=str,
+)
+def test_a_fit_outlives_a_change_of_calling_or_of_another_method(server, client, arrays, change):
+    options = {"methods": ["lowess"], "seed": sabotage.FAULT}
+    first = client.submit(arrays[6], **options)
+    first.wait()
+    if "methods" in change:
+        client.submit(arrays[6], **options | change | {"methods": ["cbs"]}).wait()
+    server.flag.touch()  # from here on, any fit would fault
+    [again] = client.reanalyze(first.run_id, **change).wait()
+    assert comparable(again) == comparable(cghflow.run(arrays[6], **options | change)[0])
 
 
 def test_delete_removes_the_data_with_the_last_run_that_uses_it(server, client, tmp_path):

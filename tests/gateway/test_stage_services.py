@@ -1,14 +1,20 @@
 """Each stage called alone, with the client's own data."""
 
+import json
+
 import grpc
 import numpy as np
 import pytest
 
 import cghflow
+from cghflow.model.codec import to_json
+from cghflow.pipeline.stages import SAMPLE_STAGES
+from cghflow.reporting.stored import read_result
 from cghflow.runtime.rpc.protobuf import file_chunks, joined_chunks
 from cghflow.v1 import stages_pb2 as api
 from cghflow.v1 import stages_pb2_grpc as stubs
 from cghflow.v1.sample_pb2 import SampleData
+from tests.harness.arrays import comparable
 from tests.harness.stages import call, merged, probe_parts
 
 
@@ -18,18 +24,24 @@ def channel(server):
         yield channel
 
 
-def test_chained_by_a_client_they_give_the_tables_of_a_run(channel, arrays):
+@pytest.mark.parametrize(
+    "options", [{}, {"methods": ["cbs"], "method_options": {"cbs.alpha": "0.05"}}]
+)
+def test_chained_by_a_client_they_give_the_result_of_a_run(channel, arrays, options):
     chunks = file_chunks({arrays[0].name: arrays[0].read_bytes()})
     answers = stubs.IngestionServiceStub(channel).Ingest(api.IngestRequest(file=c) for c in chunks)
-    for rpc in ("Normalize", "Centralize", "Segment", "Annotate"):  # all open at once
-        answers = call(channel, rpc, (answer.sample for answer in answers))
+    for stage in SAMPLE_STAGES[:-1]:  # all open at once
+        answers = call(channel, stage.rpc, (answer.sample for answer in answers), options)
     parts = [answer.sample for answer in answers]
-    files = joined_chunks(answer.file for answer in call(channel, "Report", parts))
-    [direct] = cghflow.run(arrays[0])
+    files = joined_chunks(answer.file for answer in call(channel, "Report", parts, options))
+    [direct] = cghflow.run(arrays[0], **options)
     assert len(direct.calls) > 2
-    for name in ("probes.tsv", "segments.seg", "calls.tsv", "genes.tsv"):
-        assert files[name] == direct.files[name], name
-    assert merged(parts).quality.verdict == direct.summary["qc_verdict"]
+    chained, whole = comparable(cghflow.SampleResult(direct.name, files)), comparable(direct)
+    assert chained["result.json"]["provenance"]["inputs"][0]["sha256"]
+    # A message's maps have no order, which shows only in the bytes of this file.
+    stored = [read_result(each, "") for each in (files, direct.files)]
+    plain = [json.loads(to_json([each.sample, each.analysis])) for each in stored]
+    assert chained | {"analysis.bin": plain[0]} == whole | {"analysis.bin": plain[1]}
 
 
 def test_two_million_unsorted_probes_are_segmented(channel):

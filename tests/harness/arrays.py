@@ -2,8 +2,11 @@
 
 import json
 
+import numpy as np
+
 from cghflow.evaluation.simulator.batch import write_batch
 from cghflow.evaluation.simulator.parameters import SimulationParameters
+from tests.genomes import grid, write_table
 
 
 def simulate(folder, count, probes=2000, **options):
@@ -12,18 +15,18 @@ def simulate(folder, count, probes=2000, **options):
 
 def ratio_table(path, names, probes=200):
     """Sample k has chromosome k + 1 gained."""
-    import numpy as np
+    codes = np.repeat(np.arange(1, 23, dtype=np.int32), probes // 4)
+    places = np.tile(1_000_000 + np.arange(probes // 4) * 700_001, 22)
+    samples = [(name, [(code, 0, 10**9, 0.58)]) for code, name in enumerate(names, 1)]
+    return write_table(path, samples, (codes, places))
 
-    random = np.random.default_rng(len(names))
-    lines = ["\t".join(["probe", "chromosome", "position", *names])]
-    for chromosome in range(1, 23):
-        for index in range(probes // 4):
-            gained = np.arange(len(names)) + 1 == chromosome
-            values = (f"{value:.3f}" for value in random.normal(0.58 * gained, 0.1))
-            place = f"p{chromosome}_{index}", str(chromosome), str(1_000_000 + index * 700_001)
-            lines.append("\t".join([*place, *values]))
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    return path
+
+def write_arrays(path, changes_by_name):
+    """On hg19. Two probes of chromosome 2 share a position."""
+    codes, places = grid(300_000)
+    twice = np.searchsorted(codes, 2) + 1
+    probes = np.insert(codes, twice, 2), np.insert(places, twice, places[twice])
+    return write_table(path, changes_by_name.items(), probes)
 
 
 def comparable(result):

@@ -4,9 +4,8 @@ import secrets
 import subprocess
 import sys
 
+from cghflow.pipeline.stages import STAGES
 from tests.harness.processes import Service
-
-STAGES = ("ingestion", "normalization", "centralization", "segmentation", "annotation", "reporting")
 
 
 class Cluster:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from cghflow.evaluation.tumours import Conditions, simulate_genome
 from cghflow.numerics.noise import Noise, Wave, measure_noise, probe_sd
+from tests.genomes import Conditions, simulate_genome
 
 
 def measured(**conditions):

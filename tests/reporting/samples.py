@@ -12,13 +12,13 @@ from cghflow.model.centring import Centring, Component
 from cghflow.model.files import InputFile
 from cghflow.model.fit import Call, Fit, Segments
 from cghflow.model.normalization import Normalization, RidgeTrace, SlideImage
-from cghflow.model.profile import Profile
 from cghflow.model.raw import Source
 from cghflow.model.record import Record
 from cghflow.model.sample import Sample
 from cghflow.references.builds import load_genome
 from cghflow.reporting.parameters import ReportingParameters
 from cghflow.reporting.stage import report
+from tests.genomes import plant
 
 HOSTILE_NAMES = ("../x", "=1+1", "</script><img src=x>", 'a\t"b"\n<!--', "Проба 样本")
 
@@ -38,9 +38,8 @@ def tumour(probes=20_000, events=EVENTS, genome="hg19"):
     place = ((np.arange(probes) + random.random(probes)) * (ends[-1] - 1) / probes).astype(np.int64)
     index = np.searchsorted(ends, place, side="right")
     position = place - np.concatenate(([0], ends))[index] + 1
-    profile = Profile((index + 1).astype(np.int32), position, random.normal(0, 0.15, probes))
-    for first, stop, _, level in spans(profile, events):
-        profile.log2[first:stop] += level
+    changes = [(*place, level) for *place, _, level in events]
+    profile = plant(changes, ((index + 1).astype(np.int32), position), 0.15, probes).profile
     numbers = random.choice(90_000_000, probes, replace=False) + 10_000_000
     source = Source(
         files=(InputFile("scan.txt", "ab" * 32),),

@@ -1,5 +1,5 @@
-from cghflow.reporting.batch import Failed, Finished, batch_files
-from cghflow.reporting.folder import folder_name, write_folder
+from cghflow.reporting.batch import write_batch_files
+from cghflow.reporting.folder import FolderFiles, folder_name, write_folder
 from tests.browser import browser, page  # noqa: F401
 from tests.reporting.samples import EVENTS, analyse, result_files, rows, tumour
 
@@ -12,10 +12,9 @@ def write_batch(out):
     for name, events in zip(NAMES, (EVENTS, EVENTS[2:3]), strict=True):
         files = result_files(sample, [analyse(sample, events)], sample=name)
         write_folder(files, out / folder_name(name))
-        entries.append(Finished.of(folder_name(name), files))
-    files = batch_files([*entries, Failed("bad.txt", "Line 3:\t<b>no number</b>")])
-    (out / "index.html").write_bytes(files["index.html"])
-    return entries, files
+        entries.append(files["segments.seg"])
+    write_batch_files(out, {"bad.txt": "Line 3:\t<b>no number</b>"})
+    return entries, FolderFiles(out)
 
 
 def test_table_and_segments_hold_every_sample(tmp_path):
@@ -27,11 +26,12 @@ def test_table_and_segments_hold_every_sample(tmp_path):
         ("bad.txt", "failed", ""),
     ]
     assert (table[1]["calls"], table[2]["error"]) == ("1", "Line 3: <b>no number</b>")
-    assert rows(files["segments.seg"]) == [row for each in entries for row in rows(each.segments)]
+    assert rows(files["segments.seg"]) == [row for each in entries for row in rows(each)]
 
 
-def test_a_batch_of_failures_still_has_an_index():
-    assert b"No such file" in batch_files([Failed("a", "No such file")])["index.html"]
+def test_a_batch_of_failures_still_has_an_index(tmp_path):
+    write_batch_files(tmp_path, {"a": "No such file"})
+    assert "No such file" in (tmp_path / "index.html").read_text()
 
 
 def test_the_index_sorts_and_leads_to_the_reports(tmp_path, page):  # noqa: F811

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cghflow.model.errors import InputError
-from cghflow.reporting.folder import folder_name, read_folder, write_folder
+from cghflow.reporting.folder import FolderFiles, folder_name, write_folder
+from cghflow.reporting.stored import read_result
 from tests.reporting.samples import analyse, result_files, tumour
 
 
@@ -72,7 +73,7 @@ def stored():
 def test_a_result_reads_back(stored, tmp_path):
     sample, analysis, files = stored
     write_folder(files, tmp_path / "s")
-    result = read_folder(tmp_path / "s")
+    result = read_result(FolderFiles(tmp_path / "s"), "s")
     assert (result.name, result.genome.name) == ("T1", "hg19")
     assert result.analysis.calls == analysis.calls
     assert result.sample.sources == sample.sources
@@ -100,4 +101,4 @@ def test_a_damaged_or_later_result_is_refused(stored, tmp_path, name, change, me
     files = stored[2]
     write_folder(files | {name: change(files[name])}, tmp_path / "s")
     with pytest.raises(InputError, match=message):
-        read_folder(tmp_path / "s")
+        read_result(FolderFiles(tmp_path / "s"), "s")

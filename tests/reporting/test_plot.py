@@ -4,12 +4,17 @@ import pytest
 
 from cghflow.model.errors import InputError
 from cghflow.reporting.figures.region import find_region
-from cghflow.reporting.figures.views import picture
-from cghflow.reporting.folder import read_folder, write_folder
+from cghflow.reporting.figures.views import draw, picture
+from cghflow.reporting.folder import FolderFiles, write_folder
+from cghflow.reporting.stored import read_result
 from tests.reporting.samples import EVENTS, analyse, result_files, tumour
 from tests.support import cghflow
 
 NAME = "$x^$ <b>"
+
+
+def drawn(folder, view, region, file_format):
+    return picture(draw(FolderFiles(folder), folder, view, region), file_format, 50)
 
 
 @pytest.fixture(scope="module")
@@ -34,13 +39,13 @@ def folder(tmp_path_factory):
     ],
 )
 def test_each_view_has_its_labels(folder, view, region, labels):
-    texts = set(ElementTree.fromstring(picture(folder, view, region, "svg", 50)).itertext())
+    texts = set(ElementTree.fromstring(drawn(folder, view, region, "svg")).itertext())
     assert labels <= texts
     assert any(text.startswith(NAME) for text in texts)
 
 
 def test_regions(folder):
-    result = read_folder(folder)
+    result = read_result(FolderFiles(folder), "s")
     assert find_region(result, "chr7:55,000,000-55,300,000")[1:3] == (55_000_000, 55_300_000)
     assert find_region(result, "7p11.2")[1:3] == (54_000_001, 58_000_000)
     assert find_region(result, "x")[1:3] == (1, 155_270_560)
@@ -52,10 +57,10 @@ def test_regions(folder):
 def test_a_view_that_the_result_lacks_says_why(tmp_path):
     write_folder(result_files(tumour(500, genome=None)), tmp_path / "s")
     with pytest.raises(InputError, match="--genome"):
-        picture(tmp_path / "s", "karyogram", None, "png", 50)
-    assert picture(tmp_path / "s", "genome", "7", "png", 50).startswith(b"\x89PNG")
+        drawn(tmp_path / "s", "karyogram", None, "png")
+    assert drawn(tmp_path / "s", "genome", "7", "png").startswith(b"\x89PNG")
     with pytest.raises(InputError, match=r"\.png, \.svg or \.pdf"):
-        picture(tmp_path / "s", "genome", None, "gif", 50)
+        drawn(tmp_path / "s", "genome", None, "gif")
 
 
 def test_the_command_writes_the_format_of_the_name(folder, tmp_path):

@@ -1,48 +1,89 @@
 """The protos, the stored form and the keys agree with the types that they stand for."""
 
+from typing import get_args, get_type_hints
+
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from cghflow.cohort.parameters import CohortParameters
 from cghflow.model import codec
-from cghflow.model.analysis import AnnotatedCall, GeneValues
+from cghflow.model.analysis import Analysis
 from cghflow.model.errors import InputError
-from cghflow.model.fit import Call, Sexes
+from cghflow.model.files import InputFile
+from cghflow.model.fit import Fit, Sexes
 from cghflow.model.profile import Panel, Profile
-from cghflow.model.quality import Metric, Quality
-from cghflow.model.raw import Source, Spots
+from cghflow.model.raw import RawSample
 from cghflow.model.sample import Sample
+from cghflow.model.variables import VARIABLES
+from cghflow.pipeline.direct import centred_sample
 from cghflow.pipeline.options import options_of
 from cghflow.pipeline.parameters import Parameters
+from cghflow.pipeline.stages import PIPELINE, STAGES, Values, ingest
+from cghflow.runtime.rpc import sample_data
 from cghflow.runtime.store import Keys
-from cghflow.v1 import parameters_pb2, sample_pb2
+from cghflow.v1 import sample_pb2
+from tests.harness.stages import merged
 
 
-@pytest.mark.parametrize("kind", [Parameters, CohortParameters])
-def test_every_parameter_has_a_field_of_its_shape(kind):
-    fields = getattr(parameters_pb2, kind.__name__).DESCRIPTOR.fields
-    assert {field.name: field.is_repeated for field in fields} == {
-        name: option.shape != "one" for name, option in options_of(kind).items()
+def structs_within(hint):
+    if is_struct := isinstance(hint, type) and issubclass(hint, msgspec.Struct):
+        yield hint
+    for part in [f.type for f in msgspec.structs.fields(hint)] if is_struct else get_args(hint):
+        yield from structs_within(part)
+
+
+# Where SampleData lays a type out differently: its message, and the fields that stand elsewhere.
+_RESHAPED = {
+    "RawSample": ("SampleData", {"hybridizations"}),
+    "Spots": ("Probes", {"source", "probe"}),
+    "Sample": ("SampleData", {"probe", "profile"}),
+    "Profile": ("Probes", set()),
+    "Fit": ("Fit", {"fitted", "segments", "calls"}),
+    "Segments": ("Segment", {"bounds"}),
+    "Analysis": ("SampleData", set()),
+    "AnnotatedCall": ("Call", set()),
+    "GeneValues": ("Gene", set()),
+}
+CARRIED = {kind for stage in PIPELINE for top in stage.carried for kind in structs_within(top)}
+
+
+@pytest.mark.parametrize("kind", sorted(CARRIED, key=str), ids=lambda kind: kind.__name__)
+def test_a_stage_service_drops_no_field_of_the_model(kind):
+    message, elsewhere = _RESHAPED.get(kind.__name__, (kind.__name__, set()))
+    sent = getattr(sample_pb2, message).DESCRIPTOR.fields_by_name
+    assert set(kind.__struct_fields__) - set(sent) == elsewhere
+
+
+@pytest.mark.parametrize("step", [s for stage in PIPELINE for s in stage.steps], ids=str)
+def test_a_step_is_declared_with_the_types_of_its_function(step):
+    assert [*get_type_hints(step.load()).values()] == [*step.takes, step.parameters, step.gives]
+    assert issubclass(Parameters, step.parameters) or not options_of(step.parameters)
+
+
+def test_jobs_name_their_inputs_in_the_order_of_format_1():
+    format_1 = {
+        "normalization": (RawSample,),
+        "centralization": (Sample,),
+        "segmentation": (Sample,),
+        "annotation": (Sample, Fit),
+        "reporting": (Sample, Analysis),
     }
-    assert all(field.has_presence for field in fields if not field.is_repeated)
+    assert {name: STAGES[name].carried for name in format_1} == format_1
 
 
-@pytest.mark.parametrize(
-    ("message", "kinds", "left_out"),
-    [
-        ("Call", [Call, AnnotatedCall], set()),
-        ("Gene", [GeneValues], set()),
-        ("Sexes", [Sexes], set()),
-        ("Quality", [Quality], set()),
-        ("Metric", [Metric], set()),
-        ("Source", [Source], {"files"}),
-        ("Probes", [Spots], {"source", "probe"}),
-    ],
-)
-def test_a_stage_service_drops_no_field_of_the_model(message, kinds, left_out):
-    fields = {name for kind in kinds for name in kind.__struct_fields__}
-    assert fields - set(getattr(sample_pb2, message).DESCRIPTOR.fields_by_name) == left_out
+@pytest.mark.parametrize("name", VARIABLES)
+def test_a_variable_follows_its_probe_from_a_table_to_a_message(name, tmp_path):
+    places = np.random.default_rng(0).permutation(1000) + 1
+    rows = "".join(f"1\t{place * 1000}\t0.{place % 7}\t{place / 2000}\n" for place in places)
+    (path := tmp_path / "t.tsv").write_text(
+        f"chromosome\tposition\tlog2\t{VARIABLES[name].headings[0]}\n{rows}"
+    )
+    [raw] = ingest([InputFile.at(path)], Parameters())
+    sample = codec.decode(codec.encode(centred_sample(raw, Parameters())), Sample)
+    message = merged(sample_data.write_values(Values({Sample: sample})))
+    profile = sample_data.read_values(message, [Sample], None)[Sample].profile
+    np.testing.assert_allclose(getattr(profile, name), profile.position / 2e6)
 
 
 def test_the_stored_form_keeps_values_types_and_shapes():

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from cghflow.reporting.folder import read_folder
+from cghflow.reporting.folder import FolderFiles
+from cghflow.reporting.stored import read_result
 from tests.harness.processes import embedded
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
@@ -19,7 +20,7 @@ def test_a_stored_run_opens_whole_and_can_be_analysed_again(archive, tmp_path):
         [run] = client.runs()
         results = list(client.results(client.get(run.run_id)))
         assert [list(result.calls.chromosome) for result in results] == [["1"], ["2"]]
-        assert len(read_folder(results[0].write(tmp_path)).analysis.calls) == 1
+        assert len(read_result(FolderFiles(results[0].write(tmp_path)), "s").analysis.calls) == 1
         assert list(client.audit(run.run_id))[-1].action == "submit"
         assert "peaks.tsv" in client.cohort([run.run_id])
         # CLAC reads the stored panel.

@@ -141,12 +141,8 @@ class Segmentation:
         fit: Fit,
         calls: Callable[[], tuple[Call, ...]],
     ) -> None:
-        self._coordinates, self._order, self._segments, self._calls = (
-            coordinates,
-            order,
-            fit.segments,
-            calls,
-        )
+        self._coordinates, self._order = coordinates, order
+        self._segments, self._calls = fit.segments, calls
         self.fitted = np.full(coordinates.codes.size, np.nan)
         """One estimate per input probe, in input order; NaN where the input was missing."""
         self.fitted[order] = fit.fitted

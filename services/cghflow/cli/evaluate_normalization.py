@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cghflow.model.errors import InputError
+from cghflow.model.errors import blaming
 
 _PAPER_DENSITIES = (40_000, 300_000)
 
@@ -33,10 +33,8 @@ def command(
     from cghflow.evaluation import chen
     from cghflow.evaluation.chen_figure import draw_distances
 
-    try:
+    with blaming(f"Cannot write to {out}", "Check --out."):
         out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write to {out}: {error.strerror}. Check --out.") from error
     densities = sorted(set(probes or _PAPER_DENSITIES))
     trials = track(
         chen.run_trials(densities, replicates, seed),

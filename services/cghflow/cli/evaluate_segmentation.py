@@ -10,7 +10,7 @@ from msgspec import Meta
 from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.cli.options import with_options
 from cghflow.ingestion.parameters import IngestionParameters
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, blaming
 from cghflow.model.files import InputFile
 from cghflow.pipeline.parameters import Parameters, check_parameters
 
@@ -46,10 +46,8 @@ def command(
     parameters = check_parameters({"methods": ["all"]} | options)
     if profile is None and chromosome is not None:
         raise InputError("--chromosome picks a part of a profile. Name the profile's file too.")
-    try:
+    with blaming(out, "Choose another folder with --out."):
         out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror}. Choose another folder with --out.") from error
     if profile is None:
         _compare_on_simulations(parameters, replicates, anywhere, out)
     else:
@@ -103,6 +101,7 @@ def _compare_on_file(
     from cghflow.pipeline.stages import ingest
     from cghflow.pipeline.submission import UniqueNames
     from cghflow.reporting.folder import folder_name
+    from cghflow.segmentation.registry import MethodName
     from cghflow.segmentation.stage import segment
 
     names = UniqueNames()
@@ -120,7 +119,7 @@ def _compare_on_file(
             title += f" (centred by {-sample.centring.offset:+.3f})"
         # The whole array is fitted even so, since some methods take their noise from all of it.
         fits = {
-            method: segment(sample, method, parameters.for_method(method)).fitted[shown]
+            method: segment(sample, MethodName(method), parameters).fitted[shown]
             for method in parameters.methods
         }
         path = out / f"{folder_name(names.claim(sample.name))}.png"

@@ -11,12 +11,18 @@ import typer
 
 from cghflow.model.errors import InputError, ServerError
 
-# Each module has `command`: a function, or a Typer of subcommands.
+# By panel of the help. A module's `command` is a function or a Typer of subcommands; a module that
+# serves several commands has a function of each name.
 COMMANDS = {
     "Analyse": ("run", "inspect", "methods", "plot", "export", "cohort", "reproduce"),
     "Prepare": ("reference", "panel", "quantile-target", "simulate", "evaluate"),
     "Use a server": ("submit", "runs"),
     "Operate a server": ("serve", "service", "topics", "tokens", "prune", "backup", "restore"),
+}
+_SHARED_MODULES = {
+    **dict.fromkeys(("panel", "quantile-target"), "side_inputs"),
+    **dict.fromkeys(("serve", "service", "topics"), "servers"),
+    **dict.fromkeys(("prune", "backup", "restore"), "storage"),
 }
 
 
@@ -33,7 +39,8 @@ def build_app(only: str | None = None) -> typer.Typer:
 
     for panel, names in COMMANDS.items():
         for name in [only] if only in names else () if only else names:
-            command = import_module(f"cghflow.cli.{name.replace('-', '_')}").command
+            module = import_module(f"cghflow.cli.{_SHARED_MODULES.get(name, name)}")
+            command = getattr(module, "command", None) or getattr(module, name.replace("-", "_"))
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name, rich_help_panel=panel)
             else:

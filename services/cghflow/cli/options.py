@@ -51,6 +51,10 @@ def with_options(
     return decorate
 
 
+def with_settings(kind: type) -> Callable[[Command], Command]:
+    return with_options(kind, environment=True)
+
+
 def _panel(kind: type, option: Option) -> str:
     """Help is grouped by the class that declares the field."""
     owner = next(base for base in kind.__mro__ if option.name in inspect.get_annotations(base))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, blaming
 from cghflow.reporting.document import DOCUMENT_FILE
 from cghflow.reporting.folder import FolderFiles
 from cghflow.reporting.parameters import View
@@ -29,9 +29,7 @@ def command(
     content = picture(
         draw(FolderFiles(result), result, view, region), out.suffix.lower().lstrip("."), dpi
     )
-    try:
+    with blaming(f"Cannot write {out}", "Check --out."):
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}. Check --out.") from error
     typer.echo(f"Wrote {out}")

@@ -1,4 +1,4 @@
-"""What the commands that make a side input from arrays share."""
+"""`cghflow panel` and `quantile-target`, which make a side input from arrays."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cghflow.cli.analysis import Inputs
+from cghflow.cli.options import with_options
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError
 from cghflow.normalization.parameters import NormalizationParameters
@@ -40,3 +42,24 @@ def read_all(
         if isinstance(found, Unreadable):
             raise InputError(found.message)
         yield found, submissions[0].parameters
+
+
+@with_options(ReadingParameters)
+def panel(inputs: Inputs = None, *, out: OutFile, options: dict[str, Any]) -> None:
+    """Make a panel of normal arrays, for --normal-panel and --controls."""
+    from cghflow.model import codec
+    from cghflow.normalization.panel import build_panel
+    from cghflow.pipeline.direct import centred_sample
+
+    panel = build_panel(centred_sample(*each) for each in read_all(inputs, options, out))
+    out.write_bytes(codec.encode(panel))
+    print(f"{out}: {len(panel.samples)} arrays, {panel.position.size:,} probes")
+
+
+@with_options(IngestionParameters)
+def quantile_target(inputs: Inputs = None, *, out: OutFile, options: dict[str, Any]) -> None:
+    """Save the reference channels' mean distribution, for --quantile-target."""
+    from cghflow.pipeline.stages import encoded_quantile_target
+
+    out.write_bytes(encoded_quantile_target(raw for raw, _ in read_all(inputs, options, out)))
+    print(out)

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from cghflow.cli.operator import open_backend, with_settings
+from cghflow.cli.options import with_settings
+from cghflow.cli.storage import open_backend
 from cghflow.runtime.settings import StorageSettings
 
 command = typer.Typer(no_args_is_help=True, help="Make, list and revoke a server's tokens.")

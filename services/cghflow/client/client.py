@@ -86,7 +86,7 @@ class Client:
         self, paths: list[Path], typed: Parameters, parameters: Any, key: str
     ) -> "Submitted":
         files, unopened = open_files(paths)
-        whole = typed.quantile_batch and files
+        whole = files and (typed.quantile_batch or self._joins_arrays(typed.protocol))
         run_ids: list[str] = []
         try:
             for group in [files] if whole else group_arrays(files, typed):
@@ -105,6 +105,13 @@ class Client:
                 f"others, submit the same again with the idempotency key {key}",
             ) from None
         return Submitted(self, run_ids, unopened)
+
+    def _joins_arrays(self, protocol: str | None) -> bool:
+        if not protocol:
+            return False
+        known = self._gateway.call("ListProtocols", api.ListProtocolsRequest()).protocols
+        named = [each for each in known if protocol in (each.name, f"{each.name}@{each.version}")]
+        return bool(named and named[-1].joins_arrays)
 
     def get(self, run_id: str) -> api.Run:
         return self._run("GetRun", api.GetRunRequest(run_id=run_id))

@@ -1,30 +1,19 @@
 """The cohort's report: one offline page, with no script."""
 
-from base64 import b64encode
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cghflow.cohort import figures
 from cghflow.cohort.frequency import Frequency, frequencies
 from cghflow.cohort.records import Records
 from cghflow.cohort.recurrence import Recurrence
-from cghflow.reporting.document import NOTICE
+from cghflow.reporting.page.render import render
 
 # Beyond this many samples the heat map's rows are too thin for their names.
 _NAMED_ROWS = 100
 _ROW_INCHES = 0.125
 _MARGIN_INCHES = 0.25
-
-_TEMPLATES = Environment(
-    loader=PackageLoader("cghflow.cohort"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters["png"] = lambda image: f"data:image/png;base64,{b64encode(image).decode()}"
 
 
 def cohort_page(
@@ -43,8 +32,9 @@ def cohort_page(
     inches = _ROW_INCHES * min(max(size, 8), _NAMED_ROWS) + 2 * _MARGIN_INCHES
     margin = _MARGIN_INCHES / inches
     heat_map, order = draw.heat_map(inches, margin)
-    page = _TEMPLATES.get_template("cohort.html").render(
-        tables,
+    return render(
+        "cohort.html",
+        **tables,
         found=found,
         limit=found.parameters.max_q_value,
         frequency_figure=draw.frequency(frequency),
@@ -56,6 +46,4 @@ def cohort_page(
         margin=margin,
         layout=figures,
         provenance=provenance,
-        notice=NOTICE,
     )
-    return page.encode()

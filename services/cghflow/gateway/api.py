@@ -164,11 +164,9 @@ class GatewayService:
         self, caller: Caller, request: api.ListProtocolsRequest
     ) -> api.ListProtocolsResponse:
         protocols = read_protocols(self._backend.settings.protocol_dir).values()
+        fields = api.Protocol.DESCRIPTOR.fields_by_name
         return api.ListProtocolsResponse(
-            protocols=[
-                api.Protocol(name=each.name, version=each.version, description=each.description)
-                for each in protocols
-            ]
+            protocols=[{name: getattr(each, name) for name in fields} for each in protocols]
         )
 
     def list_audit_entries(

@@ -219,7 +219,7 @@ def _insert_run(
         "lineage": digest([file.sha256 for file in submission.files])[:32],
         "submission": dumps(submission).decode(),
     }
-    [run] = Run.all(connection, runs.insert().returning(runs), **own, **common)
+    [run] = Run.all(connection, runs.insert().returning(runs), **own | common)
     digests = {file.sha256 for file in files}
     connection.execute(run_files.insert(), [{"run_seq": run.seq, "sha256": d} for d in digests])
     words = [run_id, submission.sample_id or "", *(file.name for file in submission.files)]

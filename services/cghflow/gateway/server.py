@@ -14,7 +14,7 @@ from cghflow.gateway.http.app import build_app
 from cghflow.gateway.http.routes import SERVICE
 from cghflow.gateway.inbox.watcher import start_watching
 from cghflow.gateway.settings import GatewaySettings
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, blaming
 from cghflow.pipeline.protocol import read_protocols
 from cghflow.runtime import lifecycle
 from cghflow.runtime.messages import Job
@@ -107,13 +107,8 @@ class GatewayServer:
 
 def _listen(settings: GatewaySettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
+    with blaming(f"Cannot serve HTTP on port {settings.http_port}", "Try another --http-port."):
         listener = socket.create_server((settings.host, settings.http_port), family=family)
-    except OSError as error:
-        raise InputError(
-            f"Cannot serve HTTP on port {settings.http_port}: {error.strerror}. "
-            "Try another --http-port."
-        ) from error
     # Connections inherit this; without it, each answer on a kept connection waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -1,5 +1,7 @@
 """The errors whose messages are for users. Any other exception is a fault."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,6 +21,15 @@ class ServerError(RuntimeError):
     def __init__(self, code: "StatusCode", message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+@contextmanager
+def blaming(what: object, remedy: str) -> Iterator[None]:
+    """For a path or a port that the user chose: the system's refusal is bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{what}: {error.strerror}. {remedy}") from error
 
 
 def printable(text: str) -> str:

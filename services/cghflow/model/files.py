@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Self
 
-from cghflow.model.errors import InputError
+from cghflow.model.errors import blaming
 
 _EXTENSIONS = re.compile(r"(?i)(?<=.)(\.[a-z][a-z0-9]{1,7})??(\.(gz|bz2|xz|zip))*$")
 
@@ -33,11 +33,8 @@ class InputFile:
     @classmethod
     def at(cls, path: str | Path) -> Self:
         path = Path(path)
-        try:
-            with path.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+        with blaming(path, "Check the path."), path.open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
         # A name that is not UTF-8 could go into no message or table.
         return cls(os.fsencode(path.name).decode(errors="replace"), digest, path)
 

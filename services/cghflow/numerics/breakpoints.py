@@ -5,6 +5,7 @@ import numpy as np
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.profile import Profile
 from cghflow.numerics.jit import kernel
+from cghflow.numerics.medians import prefix_sums
 from cghflow.numerics.noise import Noise, measure_noise, probe_sd
 
 SUPPORTED = 4.0
@@ -27,7 +28,7 @@ def survey(
     sd = probe_sd(log2)
     marks = np.zeros(log2.size + 1, dtype=np.bool_)
     marks[ends] = True
-    _mark_steps(_running_sum(log2 if curve is None else curve), ends, sd, marks)
+    _mark_steps(prefix_sums(log2 if curve is None else curve), ends, sd, marks)
     candidates = np.flatnonzero(marks)
     means = levels(log2, candidates, sd)
 
@@ -94,12 +95,6 @@ def merge_unsupported(
         keep[weak + 1] = False
         bounds, means, movable = bounds[keep], means[keep[:-1]], movable[keep[1:-1]]
     return bounds, means
-
-
-def _running_sum(values: Floats) -> Floats:
-    sums = np.zeros(values.size + 1)
-    np.cumsum(values, out=sums[1:])
-    return sums
 
 
 @kernel

@@ -6,6 +6,13 @@ from cghflow.model.arrays import Floats, Integers
 from cghflow.numerics.jit import kernel
 
 
+def prefix_sums(values: Floats) -> Floats:
+    """`sums[stop] - sums[start]` is the sum of `values[start:stop]`."""
+    sums = np.zeros(values.size + 1)
+    np.cumsum(values, out=sums[1:])
+    return sums
+
+
 def quantiles(values: Floats, *shares: float) -> Floats:
     """As `np.quantile`, but by sorting, which NumPy vectorizes: three times as fast at 244K."""
     ordered, ranks = np.sort(values), np.array(shares) * (values.size - 1)
@@ -29,7 +36,7 @@ def moving_mean(values: Floats, bounds: Integers, width: int) -> Floats:
     first = np.arange(values.size) - width // 2
     stop = np.minimum(first + width, np.repeat(bounds[1:], sizes))
     first = np.maximum(first, np.repeat(bounds[:-1], sizes))
-    sums = np.concatenate(([0.0], np.cumsum(values)))
+    sums = prefix_sums(values)
     return (sums[stop] - sums[first]) / (stop - first)
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import Struct, field
 
 from cghflow.model.arrays import Floats, Integers
+from cghflow.numerics.medians import prefix_sums
 from cghflow.numerics.spread import derivative_spread
 
 _LEAST_SD = 0.002
@@ -140,8 +141,7 @@ def measure_noise(log2: Floats, bounds: Integers, levels: Floats, sd: float) -> 
 
 def _window_variances(residuals: Floats, bounds: Integers) -> tuple[Floats, Floats, Floats]:
     """Window sizes, the variance of adjacent windows' difference, and its degrees of freedom."""
-    sums = np.zeros(residuals.size + 1)
-    np.cumsum(residuals, out=sums[1:])
+    sums = prefix_sums(residuals)
     sizes = np.diff(bounds)
     rows = []
     for window in (2**power for power in range(15)):

@@ -9,11 +9,11 @@ def mad(values: Floats) -> float:
     """The median absolute deviation, scaled to a Gaussian's sd; 0 for no values. No NaN."""
     if values.size == 0:
         return 0.0
-    return float(1.4826 * _median(np.abs(values - _median(values))))
+    return float(1.4826 * median(np.abs(values - median(values))))
 
 
-def _median(values: Floats) -> float:
-    """`np.median` imports numpy.ma, which adds a tenth to the first read of a 244K scan."""
+def median(values: Floats) -> float:
+    """`np.median` is five times as slow on short runs, and imports numpy.ma."""
     ordered = np.sort(values, axis=None)
     return float(ordered[(values.size - 1) // 2] + ordered[values.size // 2]) / 2
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import SoftFileLock
 
-from cghflow.model.errors import InputError
+from cghflow.model.errors import blaming
 from cghflow.model.files import file_stem
 from cghflow.pipeline import direct
 from cghflow.pipeline.options import to_plain
@@ -29,11 +29,9 @@ class Batch:
     def __init__(self, out: str | Path | None, overwrite: bool = False) -> None:
         self.out, self._overwrite = Path(out) if out else None, overwrite
         if self.out:  # found out now, not after the analysis
-            try:
+            with blaming(f"Cannot write in the folder {out}", "Check --out."):
                 self.out.mkdir(parents=True, exist_ok=True)
                 tempfile.TemporaryFile(dir=self.out).close()
-            except OSError as error:
-                raise InputError(f"Cannot write in the folder {out}: {error.strerror}.") from error
             listed_failures(self.out)
 
     def analyse(

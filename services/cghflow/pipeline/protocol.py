@@ -33,6 +33,11 @@ class Protocol:
     def label(self) -> str:
         return f"{self.name}@{self.version}"
 
+    @property
+    def joins_arrays(self) -> bool:
+        names = {key.replace("-", "_").removesuffix("s") for key in self.parameters}
+        return bool(names & {"quantile_batch", "replicate_dye", "sample"})
+
     def options(self) -> dict[str, Any]:
         """Files that it names are relative to the protocol's own."""
         try:

@@ -1,6 +1,5 @@
 """Results as the Python API gives them: by direct call, from a server or from a folder."""
 
-import base64
 from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
@@ -106,7 +105,7 @@ class SampleResult:
         from cghflow.reporting.figures.views import picture
         from cghflow.reporting.page.render import render
 
-        genome = base64.b64encode(picture(self.plot(), "png", 100)).decode()
+        genome = picture(self.plot(), "png", 100)
         return render("notebook.html", result=self.document, genome=genome).decode()
 
     def __repr__(self) -> str:

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 
-from cghflow.model.errors import InputError
+from cghflow.model.errors import InputError, blaming
 from cghflow.reporting.document import DOCUMENT_FILE
 
 _MAX_NAME_BYTES = 100
@@ -89,15 +89,13 @@ def write_file(content: bytes, destination: Path) -> None:
 
 def save_files(files: Mapping[str, bytes], folder: Path) -> None:
     """Add files to a folder; none if one would replace something different."""
-    try:
+    with blaming(f"Cannot write to {folder}", "Check --out."):
         for name, content in files.items():
             if (folder / name).exists() and (folder / name).read_bytes() != content:
                 raise InputError(f"{folder / name} exists and differs. Choose another --out.")
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             write_file(content, folder / name)
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Check --out.") from error
 
 
 def batch_folders(path: Path) -> list[Path]:

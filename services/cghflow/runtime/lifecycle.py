@@ -11,7 +11,7 @@ from typing import TypeVar
 from prometheus_client import start_http_server
 
 from cghflow.evaluation.simulator.parameters import SimulationParameters
-from cghflow.model.errors import InputError, ServerError
+from cghflow.model.errors import InputError, ServerError, blaming
 from cghflow.model.raw import RawSample
 from cghflow.numerics.memory import share_freed_memory
 from cghflow.pipeline.direct import run_stages
@@ -62,13 +62,10 @@ def on_stop_signal(stop: Callable[[], None]) -> None:
 
 
 def serve_metrics(settings: NetworkSettings, metrics: Metrics) -> int:
-    try:
+    with blaming(
+        f"Cannot serve metrics on port {settings.metrics_port}", "Try another --metrics-port."
+    ):
         server, _ = start_http_server(settings.metrics_port, settings.host, metrics.registry)
-    except OSError as error:
-        raise InputError(
-            f"Cannot serve metrics on port {settings.metrics_port}: {error.strerror}. "
-            "Try another --metrics-port."
-        ) from error
     return server.server_port
 
 

@@ -299,14 +299,16 @@ class ListProtocolsResponse(_message.Message):
     def __init__(self, protocols: _Optional[_Iterable[_Union[Protocol, _Mapping]]] = ...) -> None: ...
 
 class Protocol(_message.Message):
-    __slots__ = ("name", "version", "description")
+    __slots__ = ("name", "version", "description", "joins_arrays")
     NAME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    JOINS_ARRAYS_FIELD_NUMBER: _ClassVar[int]
     name: str
     version: int
     description: str
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[int] = ..., description: _Optional[str] = ...) -> None: ...
+    joins_arrays: bool
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[int] = ..., description: _Optional[str] = ..., joins_arrays: _Optional[bool] = ...) -> None: ...
 
 class ListAuditEntriesRequest(_message.Message):
     __slots__ = ("page_size", "page_token", "run_id")

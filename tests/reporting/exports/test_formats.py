@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.cohort.arrays import write_arrays
+from tests.harness.arrays import write_arrays
 from tests.harness.tools import cnvkit_program
 from tests.support import cghflow, program
 

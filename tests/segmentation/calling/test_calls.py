@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from cghflow.evaluation.tumours import Conditions, simulate_genome, varied_conditions
-from cghflow.model.fit import Segments
+from cghflow.model.fit import Fit, Segments
 from cghflow.numerics.breakpoints import levels
+from cghflow.segmentation.calling.calls import with_calls
 from cghflow.segmentation.parameters import SegmentationParameters
-from cghflow.segmentation.stage import call
+from tests.genomes import Conditions, simulate_genome, varied_conditions
 from tests.profiles import MB, analyse, planted, with_log2
 
 
@@ -17,7 +17,8 @@ def cut_every(profile, probes):
     """The calls of a method that splits everywhere."""
     bounds = np.union1d(np.arange(0, profile.log2.size, probes), profile.bounds())
     segments = Segments(bounds, np.add.reduceat(profile.log2, bounds[:-1]) / np.diff(bounds))
-    return call(profile, "cuts", profile.log2, segments, SegmentationParameters()).calls
+    fit = Fit(method="cuts", fitted=profile.log2, segments=segments)
+    return with_calls(fit, profile, None, SegmentationParameters()).calls
 
 
 @pytest.mark.parametrize("waves", [0, 0.25, 1.0])

@@ -8,9 +8,10 @@ from cghflow.evaluation.lai import one_chromosome
 from cghflow.segmentation.methods.cbs.arcs import best_arc, overshoot
 from cghflow.segmentation.methods.cbs.cleaning import smooth_outliers, undo_by_pruning
 from cghflow.segmentation.methods.cbs.permutation import is_significant
-from tests.genomes import genome, share_found
+from tests.genomes import genome
 from tests.lai_reference import PROFILES, fit, profile_of, reference
 from tests.peers import dnacopy
+from tests.scores import share_found
 from tests.segmentation.methods.oracles import chromosomes_that_differ
 
 

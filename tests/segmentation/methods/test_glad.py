@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from cghflow.evaluation.lai import one_chromosome
-from tests.genomes import genome, share_found
+from tests.genomes import genome
 from tests.lai_reference import PROFILES, fit, profile_of, reference
+from tests.scores import share_found
 from tests.segmentation.methods.oracles import chromosomes_that_differ
 
 

@@ -6,15 +6,15 @@ import pytest
 
 import cghflow
 from cghflow.evaluation import lai
-from cghflow.evaluation.breakpoint_errors import breakpoint_errors
-from cghflow.evaluation.tumours import Conditions, simulate_genome, varied_conditions
 from cghflow.model.profile import Profile
 from cghflow.segmentation.method import Context
 from cghflow.segmentation.methods import strata
 from cghflow.segmentation.methods.strata import chain as strata_chain
 from cghflow.segmentation.methods.strata.chain import Chain, best_path, posterior
+from tests.genomes import Conditions, simulate_genome, varied_conditions
 from tests.peers import dnacopy
 from tests.profiles import analyse, planted, real_profile, with_log2
+from tests.scores import breakpoint_errors
 from tests.support import shared
 
 

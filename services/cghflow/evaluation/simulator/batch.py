@@ -12,7 +12,7 @@ from cghflow.evaluation.simulator import tables
 from cghflow.evaluation.simulator.arrays import SimulatedArray, simulate_array
 from cghflow.evaluation.simulator.feature_extraction import write_feature_extraction
 from cghflow.evaluation.simulator.parameters import FileFormat, SimulationParameters
-from cghflow.model.errors import InputError
+from cghflow.model.errors import blaming
 
 _FORMATS: dict[FileFormat, tuple[str, Callable[[SimulatedArray, IO[bytes]], None]]] = {
     "agilent": (".txt", write_feature_extraction),
@@ -26,7 +26,7 @@ def write_batch(folder: Path, parameters: SimulationParameters) -> list[Path]:
     suffix, write_array = _FORMATS[parameters.format]
     truth = folder / "truth"
     paths = []
-    try:
+    with blaming(f"Cannot write to {folder}", "Check --out."):
         for number in range(1, parameters.arrays + 1):
             array = simulate_array(parameters, number)
             truth.mkdir(parents=True, exist_ok=True)
@@ -47,6 +47,4 @@ def write_batch(folder: Path, parameters: SimulationParameters) -> list[Path]:
         }
         text = msgspec.json.encode(record, enc_hook=lambda file: file.name)
         (truth / "simulation.json").write_bytes(msgspec.json.format(text) + b"\n")
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}. Check --out.") from error
     return paths

@@ -1,6 +1,7 @@
 """Templates, with their scripts and styles inlined. All other text is escaped."""
 
 import math
+from base64 import b64encode
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,7 @@ def _environment() -> jinja2.Environment:
         "shown": _shown,
         "words": _words,
         "bases": _bases,
+        "png": lambda image: f"data:image/png;base64,{b64encode(image).decode()}",
     }
     return environment
 

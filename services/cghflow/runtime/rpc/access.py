@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from grpc import StatusCode
 
-from cghflow.model.errors import InputError, ServerError
+from cghflow.model.errors import ServerError, blaming
 from cghflow.runtime.settings import NetworkSettings
 
 Role = Literal["read", "submit", "admin"]
@@ -61,10 +61,8 @@ def bearer_token(authorization: str) -> str:
 
 
 def is_loopback(host: str) -> bool:
-    try:
+    with blaming(f"Cannot listen on {host!r}", "Check --host."):
         found = socket.getaddrinfo(host, None)
-    except OSError as error:
-        raise InputError(f"Cannot listen on {host!r}: {error.strerror}. Check --host.") from error
     return all(ipaddress.ip_address(address[4][0]).is_loopback for address in found)
 
 

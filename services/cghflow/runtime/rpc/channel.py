@@ -4,7 +4,7 @@ from pathlib import Path
 
 import grpc
 
-from cghflow.model.errors import InputError
+from cghflow.model.errors import blaming
 
 _OPTIONS = [
     # A run of thousands of samples is one message.
@@ -18,8 +18,6 @@ def open_channel(address: str, authority: Path | None = None, tls: bool = False)
     """With `tls` alone, the server's certificate is checked against the usual authorities."""
     if not (tls or authority):
         return grpc.insecure_channel(address, _OPTIONS)
-    try:
+    with blaming(authority, "Check the path."):
         roots = authority.read_bytes() if authority else None
-    except OSError as error:
-        raise InputError(f"{authority}: {error.strerror}. Check the path.") from error
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), _OPTIONS)

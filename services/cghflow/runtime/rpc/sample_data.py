@@ -253,6 +253,8 @@ def write_values(values: Values) -> Iterator[SampleData]:
 def write_calls(calls: Sequence[Call | AnnotatedCall]) -> Iterator[SampleData]:
     for call in calls:
         fields = asdict(call) | (asdict(call.call) if isinstance(call, AnnotatedCall) else {})
+        if np.isnan(fields["q_value"]):  # a client's own call has none
+            del fields["q_value"]
         yield _message({"calls": [fields]})
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cghflow.model.arrays import Codes, Floats, Integers
 from cghflow.numerics.jit import kernel
-from cghflow.segmentation.methods.staircase import prefix_sums
+from cghflow.numerics.medians import prefix_sums
 
 # With a variance per run, chromosomes longer than this are cut at candidate places only.
 EXACT_UP_TO = 2000

@@ -30,12 +30,6 @@ def chromosome_seed(profile: Profile, span: slice, context: Context) -> int:
     return (context.seed * 1_000_003 + int(profile.chromosome[span.start])) % 2**32
 
 
-def prefix_sums(values: Floats) -> Floats:
-    sums = np.zeros(values.size + 1)
-    np.cumsum(values, out=sums[1:])
-    return sums
-
-
 def is_flat(log2: Floats) -> bool:
     """Whether the values differ by no more than floating-point error."""
     return bool(log2.max() - log2.min() < 1e-8)

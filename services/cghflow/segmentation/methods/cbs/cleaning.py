@@ -8,7 +8,7 @@ import numpy as np
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.numerics.jit import kernel
-from cghflow.segmentation.methods.staircase import prefix_sums
+from cghflow.numerics.medians import prefix_sums
 
 _KEPT = 0.95
 _EDGE = NormalDist().inv_cdf((1 + _KEPT) / 2)

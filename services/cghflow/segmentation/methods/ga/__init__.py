@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.profile import Profile
+from cghflow.numerics.medians import prefix_sums
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
 from cghflow.segmentation.methods.ga.search import Problem, evolve
 from cghflow.segmentation.methods.staircase import (
@@ -18,7 +19,6 @@ from cghflow.segmentation.methods.staircase import (
     genome_bounds,
     is_flat,
     joined_bounds,
-    prefix_sums,
     segment_means,
     variance_floor,
 )

@@ -14,9 +14,10 @@ from msgspec import Meta
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.profile import Profile
 from cghflow.numerics.medians import quantiles
+from cghflow.numerics.spread import median
 from cghflow.numerics.threads import over_chromosomes
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
-from cghflow.segmentation.methods.glad.regions import Criterion, grouped_outliers, median, prune
+from cghflow.segmentation.methods.glad.regions import Criterion, grouped_outliers, prune
 from cghflow.segmentation.methods.glad.smoothing import adaptive_weights
 from cghflow.segmentation.methods.staircase import is_flat, joined_bounds, variance_floor
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cghflow.model.arrays import Flags, Floats, Integers
+from cghflow.numerics.spread import median
 
 _JUDGED_FROM = 5
 _MOST_GROUPS = 8
@@ -27,12 +28,6 @@ class Moments(NamedTuple):
         count, step = self.probes + other.probes, other.mean - self.mean
         squares = self.squares + other.squares + step * step * self.probes * other.probes / count
         return Moments(count, self.mean + step * other.probes / count, squares)
-
-
-def median(values: Floats) -> float:
-    """A fifth of the time of `np.median` on short regions."""
-    ordered = np.sort(values)
-    return float(ordered[values.size // 2] + ordered[(values.size - 1) // 2]) / 2
 
 
 @dataclass(frozen=True)

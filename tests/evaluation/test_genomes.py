@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from cghflow.evaluation.breakpoint_errors import breakpoint_errors
 from cghflow.evaluation.lai import one_chromosome
-from cghflow.evaluation.tumours import Conditions, simulate_genome
+from tests.genomes import Conditions, simulate_genome
+from tests.scores import breakpoint_errors
 
 
 def test_a_genome_has_what_was_asked_for():

@@ -1,18 +1,30 @@
-"""`cghflow service`"""
+"""`cghflow serve`, `service` and `topics`."""
 
 from typing import Annotated, Any
 
 import typer
 
-from cghflow.cli.operator import with_settings
-from cghflow.gateway.settings import ServiceSettings
+from cghflow.cli.options import with_settings
+from cghflow.gateway.settings import EmbeddedSettings, ServiceSettings
 from cghflow.model.errors import InputError
 from cghflow.pipeline.options import parse_options
+from cghflow.runtime.settings import KafkaSettings
 from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name
 
 
+@with_settings(EmbeddedSettings)
+def serve(options: dict[str, Any]) -> None:
+    """Run the gateway and every stage in one process, with no broker."""
+    from cghflow.gateway import embedded
+    from cghflow.runtime.lifecycle import server_process
+
+    settings = parse_options(EmbeddedSettings, options)
+    with server_process("serve"):
+        embedded.serve(settings)
+
+
 @with_settings(ServiceSettings)
-def command(
+def service(
     name: Annotated[
         str, typer.Argument(help="gateway, or a stage of the pipeline, such as normalization.")
     ],
@@ -40,3 +52,25 @@ def command(
             from cghflow.runtime.service import run_stage_service
 
             run_stage_service(name, method, settings)
+
+
+@with_settings(KafkaSettings)
+def topics(
+    options: dict[str, Any],
+    partitions: Annotated[
+        int,
+        typer.Option(min=1, envvar="CGHFLOW_PARTITIONS", help="The most workers a stage can use."),
+    ] = 12,
+    replicas: Annotated[
+        int | None,
+        typer.Option(min=1, envvar="CGHFLOW_REPLICAS", help="Default: 3, or as many as brokers."),
+    ] = None,
+) -> None:
+    """Create the Kafka topics that are missing."""
+    from cghflow.runtime.kafka.connection import explained
+    from cghflow.runtime.kafka.topics import create_topics
+
+    settings = parse_options(KafkaSettings, options)
+    with explained(settings):
+        created = create_topics(settings, partitions, replicas)
+    print("\n".join(f"Created {topic}" for topic in created) or "All topics exist.")

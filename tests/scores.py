@@ -28,3 +28,11 @@ def breakpoint_errors(
         else:
             j += 1
     return BreakpointErrors(true.size - paired, found.size - paired)
+
+
+def share_found(wanted, found, within=2):
+    """The share of the `wanted` breakpoints that have one of `found` nearby."""
+    if len(wanted) == 0 or len(found) == 0:
+        return float(len(wanted) == 0)
+    before, after = np.searchsorted(found, [wanted - within, wanted + within + 1])
+    return float(np.mean(after > before))
