@@ -105,7 +105,7 @@ def test_the_reference_pages_run_in_a_labs_folder(page, lab_folder, tmp_path):
 
 
 def test_the_api_examples_run(tmp_path):
-    simulate(tmp_path / "arrays", 1)
+    simulate(tmp_path / "arrays", 4)
     with embedded(tmp_path) as server:
         ports = {50051: server.port, 8080: server.http_port}
         run_script([sys.executable, "-c"], examples("api.md", "python"), tmp_path, ports)
