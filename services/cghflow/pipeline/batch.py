@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from filelock import SoftFileLock
+from filelock import SoftFileLease
 
 from cghflow.model.errors import blaming
 from cghflow.model.files import file_stem
@@ -18,9 +18,6 @@ from cghflow.reporting.batch import listed_failures, write_batch_files
 from cghflow.reporting.document import Document
 from cghflow.reporting.folder import folder_name
 from cghflow.reporting.tsv import text_cell
-
-# After this long, a lock is taken to be that of a killed process on another machine.
-_LOCK_SECONDS = 120
 
 
 class Batch:
@@ -61,7 +58,7 @@ class Batch:
                     failures[result.name] = result.error
                 yield result
         finally:
-            with SoftFileLock(self.out / ".batch.lock", lifetime=_LOCK_SECONDS):
+            with SoftFileLease(self.out / ".batch.lock"):
                 earlier = listed_failures(self.out).items()
                 standing = {name: why for name, why in earlier if text_cell(name) not in tried}
                 write_batch_files(self.out, standing | failures)
