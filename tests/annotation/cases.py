@@ -9,6 +9,7 @@ from cghflow.annotation.stage import annotate
 from cghflow.model.arrow import as_strings
 from cghflow.model.files import InputFile
 from cghflow.model.fit import Call, Fit, Segments
+from cghflow.model.parameters import FOCAL_BASES
 from cghflow.model.sample import Sample
 from tests.genomes import grid, plant
 
@@ -50,7 +51,7 @@ def _call(chromosome, position, first, stop, log2):
         log2=float(log2),
         q_value=0.0,
         copy_number=2 * 2 ** float(log2),
-        extent="focal" if end - start < 20 * MB else "arm",
+        extent="focal" if end - start < FOCAL_BASES else "arm",
     )
 
 

@@ -1,19 +1,24 @@
 """Accuracy and speed of strata and of the calling step, beside DNAcopy.
 
-python -m tests.benchmarks.calling [areas] [breakpoints] [normals] [speed] [--seed N]
+python -m tests.benchmarks.calling [dilutions] [tumours] [areas] [breakpoints] [normals] [speed]
 """
 
 import argparse
 import secrets
 import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from cghflow.evaluation import lai
+from cghflow.numerics.threads import core_count
+from tests import real_arrays
 from tests.benchmarks.methods import header, row
 from tests.genomes import Conditions, genome, simulate_genome, varied_conditions
 from tests.peers import dnacopy
 from tests.profiles import analyse
+from tests.real_arrays import diluted_genome
 from tests.scores import breakpoint_errors
 
 # What differs from `varied_conditions`, and how many genomes.
@@ -33,7 +38,59 @@ NORMALS = {
     "60K, heavy tails, waves 0.25 of the noise": {},
     "60K, heavy tails, waves 0.6 of the noise": {"waves": 0.6},
     "2.4K, heavy tails, waves 0.25 of the noise": {"probes": 2400},
+    "10K, heavy tails, waves 0.6 of the noise": {"probes": 10_000, "waves": 0.6},
+    "2.4K, heavy tails, waves 0.6 of the noise": {"probes": 2400, "waves": 0.6},
 }
+
+
+def peer_fits(profiles):
+    """DNAcopy after `smooth.CNA`: at its defaults, and with `sdundo` at 2 SD."""
+    with ThreadPoolExecutor(core_count()) as pool:
+        return list(
+            pool.map(lambda p: [dnacopy(p, smooth=True, undo_sd=k) for k in (0, 2)], profiles)
+        )
+
+
+def errors_row(name, genomes, tolerance):
+    errors = np.zeros((3, 2), dtype=int)
+    for (profile, _, true), peers in zip(
+        genomes, peer_fits(g.profile for g in genomes), strict=True
+    ):
+        fits = analyse(profile).segments, *peers
+        errors += [breakpoint_errors(profile, fit.bounds, true, tolerance) for fit in fits]
+    show_errors(name, errors)
+    return errors
+
+
+def show_errors(name, errors):
+    share = errors[0].sum() / errors[1:].sum(axis=1).min()
+    row(name, *(f"{missed} + {false}" for missed, false in errors), f"{share:.2f}")
+
+
+def dilutions(seed):
+    header("10 profiles at", "strata", "DNAcopy", "With sdundo", "Share of the better")
+    for homozygous, label in ((True, ""), (False, ", no homozygous deletion")):
+        errors = 0
+        for percent in (100, 79, 50, 34):
+            genomes = [diluted_genome(percent, seed + k, homozygous) for k in range(10)]
+            errors += errors_row(f"{percent}%{label}", genomes, 10)
+        show_errors(f"All four{label}", errors)
+    called = sum(bool(analyse(diluted_genome(0, seed + k).profile).calls) for k in range(100))
+    print(f"{called} of 100 profiles of the normal DNA have a call.")
+
+
+def tumours(_):
+    header("Data", "Tumours", "Plain changes", "Not called")
+    counts = defaultdict(lambda: np.zeros(3, dtype=int))
+    for path in real_arrays.TUMOURS:
+        samples = real_arrays.centred_samples(path)
+        for sample, peers in zip(samples, peer_fits(s.profile for s in samples), strict=True):
+            changes = real_arrays.plain_changes(sample.profile, peers)
+            calls = analyse(sample.profile, genome=sample.genome).calls
+            missed = real_arrays.uncalled(changes, sample.profile, calls)
+            counts[path.partition("/")[0]] += 1, len(changes), len(missed)
+    for name, own in (counts | {"All": sum(counts.values())}).items():
+        row(name, *map(str, own))
 
 
 def areas(seed):
@@ -45,18 +102,11 @@ def areas(seed):
 
 
 def breakpoints(seed):
-    header("Genomes", "Breakpoints", "strata", "DNAcopy", "With sdundo", "Share of the better")
+    header("Genomes", "strata", "DNAcopy", "With sdundo", "Share of the better")
     for name, (fixed, count) in TUMOURS.items():
-        errors, total = np.zeros((3, 2), dtype=int), 0
-        for each in range(seed, seed + count):
-            profile, _, true = simulate_genome(varied_conditions(each, **fixed), each)
-            fits = [dnacopy(profile, smooth=True, undo_sd=undo) for undo in (None, 2)]
-            fits.insert(0, analyse(profile).segments)
-            errors += [breakpoint_errors(profile, fit.bounds, true) for fit in fits]
-            total += true.size
-        cells = [f"{missed} + {false}" for missed, false in errors]
-        share = errors[0].sum() / errors[1:].sum(axis=1).min()
-        row(f"{count} of {name}", str(total), *cells, f"{share:.2f}")
+        seeds = range(seed, seed + count)
+        genomes = [simulate_genome(varied_conditions(each, **fixed), each) for each in seeds]
+        errors_row(f"{count} of {name}", genomes, 5)
 
 
 def normals(seed):
@@ -90,7 +140,9 @@ def speed(seed):
 
 
 def main():
-    tables = {table.__name__: table for table in (areas, breakpoints, normals, speed)}
+    tables = {
+        table.__name__: table for table in (dilutions, tumours, areas, breakpoints, normals, speed)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"of {', '.join(tables)}; default: all")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))

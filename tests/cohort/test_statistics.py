@@ -94,7 +94,7 @@ def test_a_true_peak_brings_no_false_ones_in_a_crowded_cohort():
 
 def test_a_telomere_needs_more_carriers_and_hides_no_other_peak():
     def cohort(carriers):
-        events = [[(1, 0, (3 + k % 5) * MB, -1)] for k in range(carriers)]
+        events = [[(1, 0, (2 + k % 3) * MB, -1)] for k in range(carriers)]
         events += [[(1, 50 * MB, 51 * MB, -1)]] * 4
         return [member(f"s{k}", own) for k, own in enumerate(events)]
 

@@ -80,7 +80,7 @@ def test_the_walk_stays_on_its_ridge_where_a_brighter_one_takes_over():
 def test_lowess_is_limmas():
     raw = aneuploid(1, 20_000).raw(slide=False)
     [(theirs, _)] = limma_loess([raw])
-    sample = prepared(raw, normalization="lowess")
+    sample = prepared(raw, normalization="lowess", keep_gc_waves=True)
     difference = sample.profile.log2 + sample.centring.offset - theirs
     assert np.quantile(np.abs(difference), 0.99) < 0.005
 

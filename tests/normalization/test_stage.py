@@ -70,7 +70,7 @@ def test_odd_input_gives_finite_ratios(size, kind):
     raw = raw_sample(chromosome, range(size), test=test, reference=reference, gc=gc, **places)
     for method in Method.__args__:
         sample = prepared(raw, normalization=method)
-        assert sample.profile.log2.size == size
+        assert sample.profile.log2.size + sum(sample.sources[0].dropped.values()) == size
         assert np.isfinite(sample.profile.log2).all()
 
 

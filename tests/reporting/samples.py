@@ -12,6 +12,7 @@ from cghflow.model.centring import Centring, Component
 from cghflow.model.files import InputFile
 from cghflow.model.fit import Call, Fit, Segments
 from cghflow.model.normalization import Normalization, RidgeTrace, SlideImage
+from cghflow.model.parameters import FOCAL_BASES
 from cghflow.model.raw import Source
 from cghflow.model.record import Record
 from cghflow.model.sample import Sample
@@ -94,6 +95,11 @@ def fit_of(profile, called, method="strata"):
     """`called` holds first probe, stop, kind and level, in genome order."""
     bounds = np.unique([*profile.bounds(), *(end for span in called for end in span[:2])])
     means = np.add.reduceat(profile.log2, bounds[:-1]) / np.diff(bounds)
+
+    def narrow(first, stop):
+        size = profile.position[stop - 1] - profile.position[first]
+        return "focal" if size < FOCAL_BASES else "regional"
+
     calls = tuple(
         Call(
             chromosome=int(profile.chromosome[first]),
@@ -107,7 +113,7 @@ def fit_of(profile, called, method="strata"):
             log2=float(profile.log2[first:stop].mean()),
             q_value=1e-12,
             copy_number=2 * 2**level,
-            extent="chromosome" if {first, stop} <= set(profile.bounds()) else "focal",
+            extent="chromosome" if {first, stop} <= set(profile.bounds()) else narrow(first, stop),
         )
         for first, stop, kind, level in called
     )

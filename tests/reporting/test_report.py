@@ -71,7 +71,7 @@ def test_the_top_has_verdict_warnings_and_findings(page, show, sample):
     assert "The baseline is unclear." in header
     assert "Outside the limits: Share of spots flagged" in header
     assert "EGFR" in page.locator(".card").first.inner_text()
-    assert "−10" in page.inner_text("#aneuploidy")
+    assert "; -10; +12p" in page.inner_text("#headline")
     assert "not a validated diagnostic device" in page.inner_text("footer")
     assert page.locator("#processing canvas").count() == 5
 

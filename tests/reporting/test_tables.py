@@ -91,7 +91,8 @@ def test_result_has_a_flat_summary_and_provenance(files):
     expected |= {"probes": 20_000, "calls": 4, "calls_amplification": 1, "probes_dropped": 12}
     expected |= {"barcode": "252206042390_1_1", "test_dye": "cy5", "test_dye_source": "header"}
     assert summary.items() >= expected.items()
-    assert set(summary["top_driver_genes"].split(",")[:4]) == {"EGFR", "CDKN2A", "PTEN", "KRAS"}
+    assert summary["top_driver_genes"].startswith("EGFR,CDKN2A")
+    assert summary["top_findings"] == "EGFR amplification; CDKN2A deep deletion; -10; +12p"
     assert summary["dlrs"] == pytest.approx(0.15, abs=0.01)
     assert result["dropped_probes"] == {"control": 9, "flagged_saturated": 3}
     assert result["centring"]["alternatives"] == [-0.6]

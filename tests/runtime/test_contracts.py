@@ -75,7 +75,8 @@ def test_jobs_name_their_inputs_in_the_order_of_format_1():
 @pytest.mark.parametrize("name", VARIABLES)
 def test_a_variable_follows_its_probe_from_a_table_to_a_message(name, tmp_path):
     places = np.random.default_rng(0).permutation(1000) + 1
-    rows = "".join(f"1\t{place * 1000}\t0.{place % 7}\t{place / 2000}\n" for place in places)
+    factor = 0.0005 if VARIABLES[name].fraction else 1001
+    rows = "".join(f"1\t{n * 1000}\t0.{n % 7}\t{n * factor}\n" for n in places)
     (path := tmp_path / "t.tsv").write_text(
         f"chromosome\tposition\tlog2\t{VARIABLES[name].headings[0]}\n{rows}"
     )
@@ -83,7 +84,7 @@ def test_a_variable_follows_its_probe_from_a_table_to_a_message(name, tmp_path):
     sample = codec.decode(codec.encode(centred_sample(raw, Parameters())), Sample)
     message = merged(sample_data.write_values(Values({Sample: sample})))
     profile = sample_data.read_values(message, [Sample], None)[Sample].profile
-    np.testing.assert_allclose(getattr(profile, name), profile.position / 2e6)
+    np.testing.assert_allclose(getattr(profile, name), profile.position / 1000 * factor)
 
 
 def test_the_stored_form_keeps_values_types_and_shapes():

@@ -32,6 +32,10 @@ class GeneProbes(NamedTuple):
     """Its first probe, or the flanking probe that speaks for it."""
 
 
+def reach(profile: Profile) -> float:
+    return max(_REACH_BASES, _REACH_GAPS * typical_gap(profile))
+
+
 def probe_states(fit: Fit) -> Integers:
     """The call of each probe, from -2 for a deep deletion to 2 for an amplification."""
     states = np.zeros(fit.fitted.size, dtype=np.int64)
@@ -44,16 +48,20 @@ def probe_states(fit: Fit) -> Integers:
 def probes_of_genes(genes: Genes, profile: Profile, states: Integers) -> GeneProbes:
     probes = place_keys(profile.chromosome, profile.position)
     start, end = place_keys(genes.chromosome, genes.start), place_keys(genes.chromosome, genes.end)
-    first = np.searchsorted(probes, start, side="left")
+    reached = probes
+    if profile.end is not None:  # a clone belongs to every gene that it overlaps
+        ends = np.fmax(profile.end, profile.position).astype(np.int64)
+        reached = np.maximum.accumulate(place_keys(profile.chromosome, ends))
+    first = np.searchsorted(reached, start, side="left")
     stop = np.searchsorted(probes, end, side="right")
     before, after = np.maximum(first - 1, 0), np.minimum(first, probes.size - 1)
-    behind, ahead = start - probes[before], probes[after] - end
+    behind, ahead = start - reached[before], probes[after] - end
     left, right = states[before], states[after]
     inferable = (
         (before < after)
         & (profile.chromosome[before] == genes.chromosome)
         & (profile.chromosome[after] == genes.chromosome)
-        & (np.minimum(behind, ahead) <= max(_REACH_BASES, _REACH_GAPS * typical_gap(profile)))
+        & (np.minimum(behind, ahead) <= reach(profile))
         # Between a gained probe and a normal one, the gene could be on either side of the change.
         & (np.sign(left) == np.sign(right))
     )

@@ -10,14 +10,8 @@ from cghflow.references.catalogue import Standing
 HIGH_LEVEL = ("amplification", "deep_deletion")
 GAINS = ("gain", "amplification")
 
-# A call of less than an arm can still hold hundreds of genes, and then singles none out.
-_NARROW_BASES = 10_000_000
 # A driver this far down the list needs a change twice as high to rank level with the first.
 _RANKS_TO_HALVE = 20
-
-
-def is_broad(call: Call) -> bool:
-    return call.end - call.start > _NARROW_BASES
 
 
 def ranked_genes(
@@ -48,6 +42,6 @@ def ranked_calls(
             return 1, low_level, -abs(call.log2) * (sqrt(call.probes) if low_level else 1)
         best = standings[annotated.cancer_genes[0].symbol]
         weight = abs(call.log2) / (1 + best.rank / _RANKS_TO_HALVE)
-        return 0, low_level, not best.leading, is_broad(call), -weight
+        return 0, low_level, not best.leading, call.extent != "focal", -weight
 
     return tuple(sorted(calls, key=key))

@@ -6,14 +6,21 @@ import numpy as np
 from msgspec.structs import replace
 
 from cghflow.annotation.bands import cytobands
-from cghflow.annotation.gene_values import gene_values, genes_by_call, probe_states, probes_of_genes
+from cghflow.annotation.gene_values import (
+    gene_values,
+    genes_by_call,
+    probe_states,
+    probes_of_genes,
+    reach,
+)
+from cghflow.annotation.headline import top_findings
 from cghflow.annotation.parameters import AnnotationParameters
 from cghflow.annotation.qc.dye_swap import dye_swap_findings
 from cghflow.annotation.qc.verdict import assess
 from cghflow.annotation.ranking import HIGH_LEVEL, ranked_calls, ranked_genes
 from cghflow.annotation.tracks import track_findings, track_names, track_overlaps
 from cghflow.model.analysis import Analysis, AnnotatedCall
-from cghflow.model.arrays import Flags, Integers
+from cghflow.model.arrays import Integers
 from cghflow.model.findings import Finding
 from cghflow.model.fit import Fit
 from cghflow.model.genome import Genome
@@ -50,57 +57,51 @@ def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Anal
         gene_probes = probes_of_genes(catalogue.genes, profile, states)
         genes = gene_values(catalogue, gene_probes, profile, fit, states)
         found = genes_by_call(gene_probes, fit.calls)
-        calls = [_with_genes(*pair, catalogue) for pair in zip(calls, found, strict=True)]
-        findings += _drivers_nearby(calls, catalogue, unknown=~gene_probes.known)
+        near = reach(profile)
+        calls = [_with_genes(*pair, catalogue, near) for pair in zip(calls, found, strict=True)]
+        findings += _flanking_drivers(calls)
         lists = cancer_lists(references)
         versions["cancer_genes"] = "; ".join(f"{each.name}: {each.version}" for each in lists)
     elif genome:
         findings.append(_no_genes(genome))
 
     findings += dye_swap_findings(profile, fit.sexes, calls, genome)
+    standings = catalogue.standings if catalogue else {}
+    ranked = ranked_calls(calls, standings)
     return Analysis(
         fit=fit,
-        calls=ranked_calls(calls, catalogue.standings if catalogue else {}),
+        calls=ranked,
+        top_findings=top_findings(ranked, profile, genome, standings),
         genes=genes,
         quality=assess(sample, fit, findings, parameters.qc_profile),
         reference_versions=versions,
     )
 
 
-def _with_genes(annotated: AnnotatedCall, rows: Integers, catalogue: Catalogue) -> AnnotatedCall:
-    if not rows.size:
-        return annotated
-    in_cancer = catalogue.symbols[rows[catalogue.in_cancer[rows]]].tolist()
-    return replace(
-        annotated,
-        genes=tuple(dict.fromkeys(catalogue.symbols[rows].tolist())),
-        cancer_genes=ranked_genes(in_cancer, annotated.call, catalogue.standings),
-    )
-
-
-def _drivers_nearby(
-    calls: Sequence[AnnotatedCall], catalogue: Catalogue, unknown: Flags
-) -> Iterator[Finding]:
+def _with_genes(
+    annotated: AnnotatedCall, rows: Integers, catalogue: Catalogue, near: float
+) -> AnnotatedCall:
     """On a sparse array, the target of an amplicon often lies just past its last probe."""
-    genes = catalogue.genes
-    rows = np.flatnonzero(unknown & catalogue.in_cancer)
-    loci = [
-        (symbol, int(genes.chromosome[row]), int(genes.start[row]), int(genes.end[row]))
-        for row, symbol in zip(rows, catalogue.symbols[rows], strict=True)
-        if catalogue.standings[symbol].leading
-    ]
+    call, genes, standings = annotated.call, catalogue.genes, catalogue.standings
+    held = catalogue.symbols[rows[catalogue.in_cancer[rows]]].tolist()
+    beside = []
+    if call.call in HIGH_LEVEL or call.extent == "focal":
+        own = np.flatnonzero(catalogue.in_cancer & (genes.chromosome == call.chromosome))
+        low, high = max(call.outer_start, call.start - near), min(call.outer_end, call.end + near)
+        beside = catalogue.symbols[own[(genes.start[own] > low) & (genes.end[own] < high)]].tolist()
+    cancer_genes = (
+        replace(gene, flanking=gene.symbol not in held)
+        for gene in ranked_genes(held + beside, call, standings)
+        if gene.driver or gene.symbol in held
+    )
+    symbols = tuple(dict.fromkeys(catalogue.symbols[rows].tolist()))
+    return replace(annotated, genes=symbols, cancer_genes=tuple(cancer_genes))
+
+
+def _flanking_drivers(calls: Sequence[AnnotatedCall]) -> Iterator[Finding]:
     for annotated in calls:
-        call = annotated.call
-        if call.call not in HIGH_LEVEL:
-            continue
-        nearby = (
-            symbol
-            for symbol, chromosome, start, end in loci
-            if chromosome == call.chromosome and start <= call.outer_end and end >= call.outer_start
-        )
-        if drivers := [
-            g.symbol for g in ranked_genes(nearby, call, catalogue.standings) if g.driver
-        ]:
+        call, drivers = annotated.call, [g.symbol for g in annotated.cancer_genes if g.flanking]
+        if drivers and call.call in HIGH_LEVEL:
             yield Finding(
                 "driver_near_call",
                 "warning",

@@ -20,10 +20,11 @@ from cghflow.model.raw import RawSample
 from cghflow.model.sample import Sample
 from cghflow.model.variables import VARIABLES
 from cghflow.normalization.parameters import NormalizationParameters
+from cghflow.numerics.false_probes import false_probes
 from cghflow.pipeline.columns import usable_spots
 from cghflow.pipeline.coordinates import Coordinates, as_floats
 from cghflow.pipeline.options import options_of, parse_options
-from cghflow.references.builds import installed_references
+from cghflow.references.builds import installed_references, load_genome
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name, options_by_method
 
@@ -38,12 +39,15 @@ def normalize(
     reference: ArrayLike,
     chromosome: ArrayLike | None = None,
     position: ArrayLike | None = None,
+    *,
+    genome: str | None = None,
     **options: Any,
 ) -> Floats:
     """Linear intensities to log2 ratios without dye bias, one per probe in the order given.
 
-    A probe with a missing or non-positive intensity gets NaN. `row` and `column` on the slide
-    and the `gc` fraction switch on the corrections that need them. The result is not centred.
+    A probe with a missing or non-positive intensity gets NaN. `row` and `column` on the slide,
+    and the `gc` fraction or the `genome`, switch on the corrections that need them.
+    The result is not centred.
     """
     from cghflow.normalization import stage
 
@@ -62,7 +66,8 @@ def normalize(
     parameters = parse_options(NormalizationParameters, options)
     spots, log2 = usable_spots(None, columns), np.full(channel.size, np.nan)
     if spots.position.size:
-        raw = RawSample(name="The array", genome=None, genome_source=None, hybridizations=(spots,))
+        build = genome and load_genome(genome, installed_references()).name
+        raw = RawSample(name="The array", genome=build, genome_source=None, hybridizations=(spots,))
         sample = stage.normalize(raw, parameters)
         log2[as_numpy(sample.probe.cast(pa.int64()))] = sample.profile.log2
     return log2
@@ -118,9 +123,13 @@ def segment(
     parameters = replace(parameters, method_options=named).for_method(method)
     coordinates = Coordinates(values.size, chromosome, position)
     profile, order = coordinates.profile(values)
-    sample = _sample(profile, genome)
+    false = list(false_probes(profile).values())
+    kept = np.flatnonzero(~np.any(false, axis=0)) if false else slice(None)
+    sample = _sample(profile.take(kept), genome)
     fit = stage.segment(sample, method, parameters)
-    return Segmentation(coordinates, order, fit, lambda: stage.call(sample, fit, parameters).calls)
+    return Segmentation(
+        coordinates, order, kept, fit, lambda: stage.call(sample, fit, parameters).calls
+    )
 
 
 def _sample(profile: Profile, genome: str | None = None) -> Sample:
@@ -138,14 +147,18 @@ class Segmentation:
         self,
         coordinates: Coordinates,
         order: Integers,
+        kept: Integers | slice,
         fit: Fit,
         calls: Callable[[], tuple[Call, ...]],
     ) -> None:
-        self._coordinates, self._order = coordinates, order
+        self._coordinates, self._order = coordinates, order[kept]
         self._segments, self._calls = fit.segments, calls
         self.fitted = np.full(coordinates.codes.size, np.nan)
         """One estimate per input probe, in input order; NaN where the input was missing."""
-        self.fitted[order] = fit.fitted
+        fitted = fit.fitted
+        if not isinstance(kept, slice):  # dead and repeated probes take their neighbours' value
+            fitted = np.interp(np.arange(order.size), kept, fitted)
+        self.fitted[order] = fitted
 
     @cached_property
     def segments(self) -> "pd.DataFrame":

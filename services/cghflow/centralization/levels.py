@@ -3,14 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from cghflow.centralization.mixture import MOST_COMPONENTS, fit_mixture
 from cghflow.model.arrays import Floats
 from cghflow.model.centring import Component
+from cghflow.model.fit import Segments
 from cghflow.model.profile import Profile
+from cghflow.numerics.breakpoints import survey
 from cghflow.numerics.density import bin_index, gaussian_blur, peaks
-from cghflow.numerics.quick_segments import LEAST_STEP, quick_segments
-from cghflow.numerics.spread import derivative_spread
+from cghflow.numerics.levels import levels
+from cghflow.numerics.spread import median
 
 _LONGEST_GAP = 5_000_000
 """A probe says nothing of DNA that is further away, such as across a centromere."""
@@ -20,8 +23,6 @@ _REACH = 4.0
 _DISTINCT = 0.12
 """Peaks that are closer are one level, split by waves."""
 _SETTLING = 0.1
-_WAVE_BLOCKS = (600, 2400)
-_HIGHEST_WAVE = 0.3
 
 
 class Levels(NamedTuple):
@@ -51,9 +52,10 @@ def weighted_median(values: Floats, weights: Floats) -> float:
 
 def find_levels(profile: Profile) -> Levels:
     """Peaks in the density of segment means, which are far sharper than those of the probes."""
-    # Cut into segments, the crests and troughs of waves would pass for levels.
-    least_step = float(np.clip(4 * _waviness(profile.log2), LEAST_STEP, _HIGHEST_WAVE))
-    segments = quick_segments(profile.log2, profile.bounds(), least_step)
+    log2 = profile.log2
+    shift = median(log2[:: 1 + log2.size // 20_000])
+    bounds, noise, *_ = survey(replace(profile, log2=log2 - shift))
+    segments = Segments(bounds, levels(log2, bounds, noise.sd))
     length = np.add.reduceat(probe_lengths(profile), segments.bounds[:-1])
     length /= length.sum()
     # The grid hangs on the data, so shifting the ratios shifts the levels by just as much.
@@ -82,21 +84,6 @@ def find_levels(profile: Profile) -> Levels:
         if share[level] >= min(0.005, share.max())
     ]
     return Levels(height, share, x, density, fit_mixture(x, density, start)[0])
-
-
-def _waviness(log2: Floats) -> float:
-    """The sd between neighbouring blocks of about 1 or 5 Mb that probe noise does not explain.
-
-    Few neighbours straddle a breakpoint, so real changes do not count.
-    """
-    variance = 0.0
-    for blocks in _WAVE_BLOCKS:
-        size = log2.size // blocks
-        if size >= 12:
-            means = log2[: size * blocks].reshape(blocks, size).mean(axis=1)
-            noise = derivative_spread(log2[: 10 * blocks]) ** 2 / size
-            variance = max(variance, derivative_spread(means) ** 2 - noise)
-    return float(np.sqrt(variance))
 
 
 def _settle(level: float, means: Floats, length: Floats) -> float:

@@ -68,8 +68,8 @@ def _line(result: "SampleResult") -> str:
         f"QC {summary['qc_verdict']}",
         f"{summary['calls']} call{'s' * (summary['calls'] != 1)}",
     ]
-    if genes := summary["top_driver_genes"]:
-        parts[-1] += f" ({', '.join(genes.split(',')[:4])})"
+    if found := summary.get("top_findings"):
+        parts[-1] += f" ({', '.join(found.split('; ')[:5])})"
     if summary["test_dye"]:
         parts.append(f"test dye {summary['test_dye']} ({summary['test_dye_source']})")
     if not summary["genome"]:

@@ -39,6 +39,7 @@ def command(
         line = f"matches in all {len(outcome.compared)} tables."
         if outcome.differing:
             line = f"DIFFERS in {', '.join(outcome.differing)}."
+            line += "".join(f" The analysis has been revised: {why}." for why in outcome.revisions)
         if outcome.changed_versions:
             line += f" Changed since: {'; '.join(outcome.changed_versions)}."
         print(printable(f"{outcome.sample}: {line}"))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from cghflow.model.files import InputFile
-from cghflow.model.parameters import ReferenceParameters
+from cghflow.model.parameters import FOCAL_BASES, ReferenceParameters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class CohortParameters(ReferenceParameters):
     ] = 0.1
     focal_mb: Annotated[
         float, Meta(gt=0, le=250, description="Events narrower than this, in Mb, form peaks.")
-    ] = 20.0
+    ] = FOCAL_BASES / 1e6
     max_q_value: Annotated[
         float, Meta(gt=0, le=1, description="Report peaks and arms with a q-value below this.")
     ] = 0.02

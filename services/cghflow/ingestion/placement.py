@@ -19,6 +19,8 @@ from cghflow.model.findings import Finding, Severity
 from cghflow.model.genome import Genome
 from cghflow.references.builds import canonical_build, load_genome
 
+_LONGEST_CLONE = 2_000_000  # bp; beyond this, the two ends were mapped to different places
+
 
 @dataclass(frozen=True, kw_only=True)
 class Placement:
@@ -73,6 +75,8 @@ class Placer:
             rows = _join(layout, name, mapped, map_name, places, findings)
             found = rows >= 0
             rows, ambiguous = np.maximum(rows, 0), rows == probe_map.AMBIGUOUS
+            if places is not None:  # the file's own ends go with its own positions
+                variables = {key: values for key, values in variables.items() if key != "end"}
             variables = variables | {
                 key: np.where(found, values[rows], np.nan)
                 for key, values in mapped.variables.items()
@@ -88,6 +92,10 @@ class Placer:
                 name, build, build_source = map_name, mapped.build, "probe map"
         if located is None:
             located = _own_positions(layout, name, self._parameters)
+        if "end" in variables:
+            end = np.rint(variables["end"] * positions.BASES[located.unit])
+            sound = (end >= located.position) & (end < located.position + _LONGEST_CLONE)
+            variables = variables | {"end": np.where(sound & (located.unit != "rank"), end, np.nan)}
         findings += _many_unplaced(located, excluded, name)
         excluded["unplaced"] = located.position == 0
         placement = Placement(

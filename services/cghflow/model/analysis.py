@@ -13,6 +13,8 @@ class CancerGene(Struct, frozen=True):
     role: Role
     driver: bool
     """The call goes the way of the role: a gained oncogene or a lost suppressor."""
+    flanking: bool = False
+    """It lies between the call's inner and outer bounds, where no probe tells."""
 
 
 class TrackOverlap(Struct, frozen=True):
@@ -61,5 +63,7 @@ class Analysis(Struct, frozen=True, kw_only=True):
     """Ranked: the one that matters most comes first."""
     genes: GeneValues | None
     quality: Quality
+    top_findings: tuple[str, ...] = ()
+    """Such as `ERBB2 amplification`, `+7` and `-10q`."""
     reference_versions: dict[str, str] = {}
     """The gene, band and cancer-gene tables that were used."""

@@ -9,7 +9,7 @@ from cghflow.model.findings import Finding
 
 Sex = Literal["female", "male"]
 CallKind = Literal["gain", "loss", "amplification", "deep_deletion"]
-Extent = Literal["focal", "arm", "chromosome"]
+Extent = Literal["focal", "regional", "arm", "chromosome"]
 
 
 class Segments(Struct, frozen=True):

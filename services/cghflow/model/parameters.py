@@ -11,6 +11,9 @@ from msgspec import Meta
 
 from cghflow.model.files import InputFile
 
+FOCAL_BASES = 10_000_000
+"""A longer change holds about a hundred genes or more, and singles none out."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class NoParameters:

@@ -30,6 +30,14 @@ class ProbeVariables(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
             in_results=False,
         ),
     ] = None
+    end: Annotated[
+        Floats | None,
+        Variable(
+            "The last base of a clone or a bin; NaN where unknown.",
+            ("end", "chromend", "chrend", "endpos", "posend", "endposition", "probeend", "stop"),
+            in_results=False,
+        ),
+    ] = None
 
     def variables(self) -> dict[str, Floats]:
         """Those that are known."""

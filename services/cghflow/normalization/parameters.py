@@ -27,9 +27,7 @@ class NormalizationParameters:
     keep_slide_bias: Annotated[
         bool, Meta(description="Do not remove artefacts of the spots' places on the slide.")
     ] = False
-    keep_gc_waves: Annotated[
-        bool, Meta(description="Do not remove waves by the probes' GC content.")
-    ] = False
+    keep_gc_waves: Annotated[bool, Meta(description="Do not remove waves by GC content.")] = False
     quantile_target: Annotated[
         InputFile | None,
         Meta(description="Map the reference channel to a target from `cghflow quantile-target`."),

@@ -1,12 +1,14 @@
 """The normalization stage: spots in, one corrected log2 ratio per probe out."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
 
 from cghflow.model import codec
-from cghflow.model.arrays import Floats
+from cghflow.model.arrays import Floats, Strings
+from cghflow.model.arrow import as_arrow
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.fit import Segments
@@ -21,27 +23,32 @@ from cghflow.normalization.quantiles import shift_to_target
 from cghflow.normalization.replicates import combine
 from cghflow.normalization.slide import fit_slide
 from cghflow.normalization.spot_groups import SpotGroups
+from cghflow.numerics.false_probes import false_probes
 from cghflow.numerics.panel import load_aligned
 from cghflow.numerics.spread import derivative_spread
+from cghflow.references.gc_content import regional_gc
+
+_FALSE = {
+    "dead": "probes are dead: they give no signal where their neighbours do. They were left out.",
+    "repeated": "rows repeat the place and the value of another, and were merged with it.",
+}
 
 
 def normalize(raw: RawSample, parameters: NormalizationParameters) -> Sample:
     """Correct each hybridization, merge replicates and sort into genome order. Not yet centred."""
     if not raw.hybridizations or any(spots.position.size == 0 for spots in raw.hybridizations):
         raise InputError(f"{raw.name} has no usable probe. Check its flags and missing values.")
-    arrays = [_Hybridization.of(spots, parameters) for spots in raw.hybridizations]
-    parts = [array.normalize() for array in arrays]
-    probes = [array.groups.names(array.spots.probe) for array in arrays]
+    arrays = [_Hybridization.of(spots, raw.genome, parameters) for spots in raw.hybridizations]
+    parts, normalizations = zip(*(array.normalize() for array in arrays), strict=True)
     findings = dict.fromkeys(finding for array in arrays for finding in array.findings)
 
-    probe, profile = probes[0], parts[0][0]
+    probe, profile = parts[0]
     if len(arrays) > 1:
         labels = [
             spots.source.files[0].name if spots.source.files else f"array {number}"
             for number, spots in enumerate(raw.hybridizations, 1)
         ]
-        profiles = [profile for profile, _ in parts]
-        probe, profile, conflicts = combine(list(zip(probes, profiles, strict=True)), labels)
+        probe, profile, conflicts = combine(parts, labels)
         findings |= dict.fromkeys(conflicts)
     return Sample(
         name=raw.name,
@@ -49,8 +56,8 @@ def normalize(raw: RawSample, parameters: NormalizationParameters) -> Sample:
         genome_source=raw.genome_source,
         probe=probe,
         profile=profile,
-        sources=tuple(spots.source for spots in raw.hybridizations),
-        normalizations=tuple(normalization for _, normalization in parts),
+        sources=tuple(array.spots.source for array in arrays),
+        normalizations=normalizations,
         findings=(*raw.findings, *findings),
     )
 
@@ -60,6 +67,7 @@ class _Hybridization:
     """The corrections in their order, each noting what it did."""
 
     spots: Spots
+    genome: str | None
     parameters: NormalizationParameters
     groups: SpotGroups
     method: str = "none"
@@ -70,10 +78,11 @@ class _Hybridization:
     findings: list[Finding] = field(default_factory=list)
 
     @classmethod
-    def of(cls, spots: Spots, parameters: NormalizationParameters) -> "_Hybridization":
-        return cls(spots, parameters, SpotGroups.of(spots.probe, spots.chromosome, spots.position))
+    def of(cls, spots: Spots, genome: str | None, parameters: NormalizationParameters) -> Self:
+        groups = SpotGroups.of(spots.probe, spots.chromosome, spots.position)
+        return cls(spots, genome, parameters, groups)
 
-    def normalize(self) -> tuple[Profile, Normalization]:
+    def normalize(self) -> tuple[tuple[Strings, Profile], Normalization]:
         spots, groups = self.spots, self.groups
         if spots.test is not None and spots.reference is not None:
             reference = np.log2(spots.reference)[groups.order]
@@ -87,8 +96,9 @@ class _Hybridization:
                 self.findings.append(Finding("quantile_target_unused", "note", message))
         log2 = self._remove_slide_bias(log2)
         profile = groups.profile(groups.merge(log2), spots.variables())
+        names, profile = self._drop_false_probes(groups.names(spots.probe), profile)
         merged = self._remove_waves(profile)
-        return replace(profile, log2=merged), Normalization(
+        return (names, replace(profile, log2=merged)), Normalization(
             method=self.method,
             steps=tuple(self.steps),
             trace=self.trace,
@@ -134,11 +144,22 @@ class _Hybridization:
         )
         return log2 - fit.bias
 
+    def _drop_false_probes(self, names: Strings, profile: Profile) -> tuple[Strings, Profile]:
+        if not (found := false_probes(profile)):
+            return names, profile
+        source, counts = self.spots.source, {why: int(rows.sum()) for why, rows in found.items()}
+        self.spots = replace(self.spots, source=replace(source, dropped=source.dropped | counts))
+        for why, count in counts.items():
+            self.findings.append(Finding(f"{why}_probes", "note", f"{count:,} {_FALSE[why]}"))
+        kept = ~np.any(list(found.values()), axis=0)
+        return names.filter(as_arrow(kept)), profile.take(kept)
+
     def _remove_waves(self, profile: Profile) -> Floats:
-        groups, log2, panel = self.groups, profile.log2, self.parameters.normal_panel
+        log2, bounds, panel = profile.log2, profile.bounds(), self.parameters.normal_panel
         sources: dict[str, list[Floats]] = {}
-        if profile.gc is not None and not self.parameters.keep_gc_waves:
-            sources["GC content"] = waves.gc_patterns(profile.gc, groups.bounds)
+        if not self.parameters.keep_gc_waves:
+            own = [] if profile.gc is None else waves.gc_patterns(profile.gc, bounds)
+            sources["GC content"] = own + waves.regional_patterns(regional_gc(self.genome, profile))
         if panel:
             normals = load_aligned(panel, profile)
             others = waves.other_arrays(normals, log2)
@@ -147,15 +168,15 @@ class _Hybridization:
                 message = f"This array is itself in {panel.name}; only the others were used."
                 self.findings.append(Finding("sample_in_panel", "note", message))
             if len(normals):
-                sources[f"a panel of {len(normals)}"] = waves.panel_patterns(normals, groups)
+                sources[f"a panel of {len(normals)}"] = waves.panel_patterns(normals, profile)
         patterns = [pattern for group in sources.values() for pattern in group]
         if not patterns:
             return log2
-        if groups.probes < waves.LEAST_PROBES:
-            message = f"With only {groups.probes} probes, waves were not removed."
+        if log2.size < waves.LEAST_PROBES:
+            message = f"With only {log2.size} probes, waves were not removed."
             self.findings.append(Finding("waves_kept", "note", message))
             return log2
-        fitted = waves.fit_waves(log2, patterns, groups.bounds)
+        fitted = waves.fit_waves(log2, patterns, bounds)
         used = " and ".join(name for name, group in sources.items() if group)
         self.steps.append(f"Removed waves with an sd of {fitted.std():.3f} log2 by {used}.")
         return log2 - fitted

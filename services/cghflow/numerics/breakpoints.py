@@ -1,100 +1,98 @@
 """Which breakpoints the data support, given the array's own noise."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.profile import Profile
 from cghflow.numerics.jit import kernel
+from cghflow.numerics.levels import LONE_LEVEL, PULL, levels, shared_levels
 from cghflow.numerics.medians import prefix_sums
-from cghflow.numerics.noise import Noise, measure_noise, probe_sd
+from cghflow.numerics.noise import WAVES_FROM, Noise, measure_noise, wave_reach
+from cghflow.numerics.scatter import LEAST_SD, EvenScale, probe_sd
 
 SUPPORTED = 4.0
 """The least z-score of a step that counts as more than noise."""
 PLAUSIBLE = 2.5
 """The least z-score of a step for which there is other evidence."""
-_CHANCE_PAIRS = 0.02  # per array: two outliers side by side, as far out as the pair in question
-_PULL = 3.0  # in sd: a probe further from its level pulls no harder
+# The sd of waves, as shares of a probe's, under which the rival sets of steps are drawn up.
+_RIVAL_WAVES = (0.0, 0.15, 0.3, 0.6, 1.2, 2.4)
+_MOST_BINS = 8192
 
 
-def survey(
-    profile: Profile, curve: Floats | None = None, *, cautious: bool = False
-) -> tuple[Integers, Noise]:
+class Survey(NamedTuple):
+    bounds: Integers
+    """Of the segments between the clear steps."""
+    noise: Noise
+    scale: EvenScale
+    values: Floats
+    """The probes on that scale, which is also the noise's."""
+
+
+def survey(profile: Profile, curve: Floats | None = None) -> Survey:
     """The clear steps of a smoother's curve, or of the probes themselves, and the noise between.
 
-    Each needs the other, so the noise is measured between the steps that outlast moderate waves.
-    If `cautious`, waves that are strong enough to explain nearly all steps are taken to do so.
+    Each needs the other, and measuring them by turns runs away: steps taken for waves hide more
+    steps. So rival sets of steps are weighed, from all that white noise allows to next to none.
     """
-    log2, ends = profile.log2, profile.bounds()
+    scale = EvenScale.of(profile, probe_sd(profile.log2))
+    log2, ends = scale.even(profile.log2), profile.bounds()
     sd = probe_sd(log2)
-    marks = np.zeros(log2.size + 1, dtype=np.bool_)
+    noise, marks = Noise(sd), np.zeros(log2.size + 1, dtype=np.bool_)
     marks[ends] = True
-    _mark_steps(prefix_sums(log2 if curve is None else curve), ends, sd, marks)
+    _mark_steps(prefix_sums(log2 if curve is None else scale.even(curve)), ends, sd, marks)
     candidates = np.flatnonzero(marks)
-    means = levels(log2, candidates, sd)
-
-    def steps(noise: Noise) -> tuple[Integers, Floats]:
-        return merge_unsupported(candidates, means, ends, noise, SUPPORTED)
-
-    assumed, merged = steps(Noise(sd).with_moderate_waves())
-    noise = measure_noise(log2, assumed, merged, sd)
-    bounds, merged = steps(noise)
-    taken = assumed.size - ends.size
-    if cautious and bounds.size - ends.size < 0.5 * taken:
-        # Crests of strong waves were taken for steps, and so left out of the measure. In a much
-        # rearranged genome a second measure would swallow true steps, but many outlast it there.
-        wider = measure_noise(log2, bounds, merged, sd)
-        fewer = steps(wider)
-        if fewer[0].size - ends.size < 0.03 * taken:
-            noise, (bounds, merged) = wider, fewer
-    _relocate(log2, bounds, merged, np.isin(bounds, ends), sd)
-    return bounds, noise
+    rival = finest = noise.merge_unsupported(
+        candidates, levels(log2, candidates, sd), ends, PLAUSIBLE
+    )
+    rivals = {}
+    for share in _RIVAL_WAVES if log2.size >= WAVES_FROM else [0.0]:
+        rival = noise.with_waves(share).merge_unsupported(*rival, ends, SUPPORTED)
+        rivals[rival[0].size] = rival
+    best = min(rivals.values(), key=_description_length(log2, *rivals[max(rivals)], ends, noise))
+    noise = measure_noise(log2, *best, noise)
+    bounds, means = noise.merge_unsupported(*finest, ends, SUPPORTED)
+    _relocate(log2, bounds, means, np.isin(bounds, ends), sd)
+    return Survey(bounds, noise, scale, log2)
 
 
-def levels(log2: Floats, bounds: Integers, sd: float) -> Floats:
-    """Each segment's mean, with outliers reined in (Huber's estimate)."""
-    means = np.empty(bounds.size - 1)
-    _huber_means(log2, bounds, _PULL * sd, means)
-    return means
+def _description_length(
+    log2: Floats, finest: Integers, heights: Floats, ends: Integers, noise: Noise
+) -> Callable[[tuple[Integers, Floats]], float]:
+    """Of the probes, in nats, given some of the `finest` steps and waves of any spectrum.
 
-
-def reported_means(log2: Floats, bounds: Integers, sd: float) -> Floats:
-    """The plain mean of each segment, unless it holds a gross outlier such as a dead probe."""
-    return levels(log2, bounds, max(2 * sd, 0.5))
-
-
-def merge_unsupported(
-    bounds: Integers, means: Floats, fixed: Integers, noise: Noise, threshold: float
-) -> tuple[Integers, Floats]:
-    """Remove the weakest steps until all reach `threshold`. Bounds in `fixed` stay.
-
-    A step's height counts only as far as it is rare for one probe, so a run of a few outliers is
-    no segment. One probe never is, and two only if the array's outliers would not pair up so.
+    A step is cheap if it is sharp and lands on a level that other segments share; the crests of
+    waves are neither. Beyond their reach, waves gain no more power.
     """
-    movable = ~np.isin(bounds[1:-1], fixed)
-    means = means.copy()
-    while movable.any():
-        sizes = np.diff(bounds)
-        left, right, step = sizes[:-1], sizes[1:], np.diff(means)
-        z = np.abs(noise.normal_scores(step)) * noise.sd / np.sqrt(noise.step_variance(left, right))
-        shorter = np.minimum(left, right)
-        chance_pairs = bounds[-1] * noise.share_beyond(step) ** 2 / 2
-        outlying = (shorter == 1) | ((shorter == 2) & (chance_pairs > _CHANCE_PAIRS))
-        z = np.where(outlying, threshold * z / (z + threshold), z)
-        z[1::2] += 1e-12  # equal steps would go one a round
-        z[~movable] = np.inf
-        padded = np.concatenate(([np.inf], z, [np.inf]))
-        weak = np.flatnonzero((z < threshold) & (z < padded[:-2]) & (z <= padded[2:]))
-        if weak.size == 0:
-            break
-        pull = np.clip(step[weak], -2 * _PULL * noise.sd, 2 * _PULL * noise.sd)
-        share = right[weak] / (left[weak] + right[weak])
-        means[weak] = np.where(
-            share <= 0.5, means[weak] + pull * share, means[weak + 1] - pull * (1 - share)
-        )
-        keep = np.ones(bounds.size, dtype=np.bool_)
-        keep[weak + 1] = False
-        bounds, means, movable = bounds[keep], means[keep[:-1]], movable[keep[1:-1]]
-    return bounds, means
+    sd, sizes = noise.sd, np.diff(finest)
+    residuals = log2 - np.repeat(heights, sizes)
+    edges = np.arange(0, log2.size + 1, 1 + log2.size // _MOST_BINS)
+    sums = prefix_sums(np.clip(residuals, -PULL * sd, PULL * sd))[edges]
+
+    def length(rival: tuple[Integers, Floats]) -> float:
+        bounds, means = rival
+        missed = heights - means[np.searchsorted(bounds, finest[:-1], "right") - 1]
+        total, nats = sums + np.interp(edges, finest, prefix_sums(missed * sizes)), 0.0
+        window, variance = 1, 0.0
+        while 4 * window < total.size:  # each scale of Haar's basis has a variance of its own
+            halves = total[window:] - total[:-window]
+            seen = np.mean((halves[window:] - halves[:-window]) ** 2) / window + LEAST_SD**2
+            if window * edges[1] <= wave_reach(log2.size):
+                variance = seen
+            nats += total.size / (4 * window) * (np.log(variance) + seen / variance)
+            window *= 2
+        inner = np.flatnonzero(~np.isin(bounds[1:-1], ends))
+        # A weak step could lie anywhere nearby, so its place takes fewer digits.
+        blur = 1 + 2 * (sd / np.diff(means)[inner]) ** 2
+        nats += np.maximum(1 + np.log(log2.size / max(inner.size, 1) / blur), 1).sum()
+        errors = sd / np.sqrt(np.diff(bounds))
+        _, level = shared_levels(means, np.hypot(errors, noise.drift))
+        others = np.maximum(np.bincount(level)[level] - 1, LONE_LEVEL)
+        return float(nats + np.log(means.size / others).sum())
+
+    return length
 
 
 @kernel
@@ -137,29 +135,6 @@ def _best_split(sums: Floats, start: int, stop: int) -> int:
         if score > best:
             best, split = score, at
     return split
-
-
-@kernel
-def _huber_means(log2: Floats, bounds: Integers, limit: float, means: Floats) -> None:
-    for segment in range(means.size):
-        start, stop = bounds[segment], bounds[segment + 1]
-        mean = 0.0
-        for i in range(start, stop):
-            mean += log2[i]
-        mean /= stop - start
-        for _ in range(30):
-            pull, weight = 0.0, float(stop - start)
-            for i in range(start, stop):
-                deviation = log2[i] - mean
-                if abs(deviation) > limit:
-                    share = limit / abs(deviation)
-                    weight -= 1 - share
-                    deviation *= share
-                pull += deviation
-            mean += pull / weight
-            if abs(pull) < 3e-3 * limit * weight:
-                break
-        means[segment] = mean
 
 
 @kernel

@@ -2,31 +2,33 @@
 
 Waves are a sum of at most two stationary components whose correlation decays exponentially along
 the probes. They are fitted to the variance of the difference between adjacent windows, at window
-sizes 1, 2, 4, ..., leaving out the windows that a breakpoint cuts.
+sizes 1, 2, 4, ... up to the reach of waves, leaving out the windows that a breakpoint cuts.
 """
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.numerics.medians import prefix_sums
-from cghflow.numerics.spread import derivative_spread
+from cghflow.numerics.merging import merge, step_share, wave_share
+from cghflow.numerics.scatter import LEAST_SD, rounding_sd
 
-_LEAST_SD = 0.002
 _WAVE_LENGTHS = 2.0 ** np.arange(14)
 WAVES_FROM = 300  # probes; fewer cannot tell a wave from an aberration
 _MOST_WINDOWS = 6000
 
-# Distances from a level, in sd, at which the tails are tabulated.
+# Deviations from a level, in sd, at which the tails are tabulated.
 _DISTANCES = np.concatenate(([0.0], np.geomspace(0.5, 200.0, 40)))
 # What is assumed beyond the data: Student's t on 3 degrees of freedom, with unit variance.
-_ASSUMED_TAIL = 1 - 2 / np.pi * (np.arctan(_DISTANCES) + _DISTANCES / (1 + _DISTANCES**2))
+_ASSUMED_TAIL = 0.5 - (np.arctan(_DISTANCES) + _DISTANCES / (1 + _DISTANCES**2)) / np.pi
 _ASSUMED_PROBES = 50
+_SIGNED = np.concatenate((-_DISTANCES[:0:-1], _DISTANCES))
 
 
 class Wave(Struct, frozen=True):
@@ -39,104 +41,90 @@ class Noise(Struct, frozen=True, dict=True):
     sd: float
     """Of one probe, without the waves."""
     waves: tuple[Wave, ...] = ()
-    tail: Floats = field(default_factory=_ASSUMED_TAIL.copy)
-    """The share of probes beyond each tabulated distance from their level."""
+    tails: Floats = field(default_factory=lambda: np.append(_ASSUMED_TAIL[:0:-1], _ASSUMED_TAIL))
+    """The share of probes beyond each tabulated deviation, on its side. Real noise is skewed."""
+    worst_waves: tuple[Wave, ...] = ()
+    """As they would be if they went on growing past their reach. A call must outlast these."""
 
     @property
     def waviness(self) -> float:
         """The sd that waves add to the mean of 20 probes."""
-        return math.sqrt(sum(w.variance * float(_kept(20 / w.length)) for w in self.waves))
+        return math.sqrt(sum(w.variance * float(wave_share(20 / w.length)) for w in self.waves))
 
     @property
     def drift(self) -> float:
         """The sd of an offset shared by a whole region: no length averages it away."""
-        return min(0.02, 0.15 * self.sd)
+        return min(0.02, 0.3 * self.sd)
 
-    def with_moderate_waves(self) -> "Noise":
-        """What to assume where the waves have not been measured."""
-        return Noise(self.sd, (Wave((0.25 * self.sd) ** 2, 64.0),), self.tail)
+    def with_waves(self, share: float) -> "Noise":
+        """With waves of a usual length, whose sd is this share of a probe's."""
+        return replace(self, waves=(Wave((share * self.sd) ** 2, 64.0),))
 
     def mean_variance(self, probes: Integers) -> Floats:
         """Of the mean of so many adjacent probes."""
         variance = self.sd**2 / probes + self.drift**2
         for wave in self.waves:
-            variance += wave.variance * _kept(probes / wave.length)
+            variance += wave.variance * wave_share(probes / wave.length)
         return variance
 
-    def step_variance(self, left: Integers, right: Integers) -> Floats:
-        """Of the difference between the means of two runs that touch."""
-        variance = self.sd**2 * (1 / left + 1 / right) + 2 * self.drift**2
-        for wave in self.waves:
-            variance += wave.variance * _stepped(left / wave.length, right / wave.length)
-        return variance
+    def merge_unsupported(
+        self,
+        bounds: Integers,
+        means: Floats,
+        fixed: Integers,
+        threshold: float,
+        uneven: bool = True,
+    ) -> tuple[Integers, Floats]:
+        """Remove the weakest steps until all reach `threshold`. Bounds in `fixed` stay.
+
+        If `uneven`, a step within a change must also exceed that change's regional variation.
+        """
+        bounds, means, movable = bounds.copy(), means.copy(), ~np.isin(bounds, fixed)
+        waves = np.array([(wave.variance, wave.length) for wave in self.waves]).reshape(-1, 2)
+        tables = np.array([_SIGNED * self.sd, self._scores * self.sd, self.tails])
+        reach = float(wave_reach(bounds[-1]) * uneven)
+        left = merge(bounds, means, movable, self.sd, self.drift, waves, tables, reach, threshold)
+        return bounds[: left + 1], means[:left]
 
     def share_beyond(self, deviations: Floats | float) -> Floats:
-        """Of the probes: how many lie further from their level than this, on either side."""
-        return np.asarray(np.interp(np.abs(deviations) / self.sd, _DISTANCES, self.tail))
+        return np.asarray(np.interp(deviations / self.sd, _SIGNED, self.tails))
 
     def normal_scores(self, deviations: Floats) -> Floats:
         """The Gaussian deviates that are as rare as these deviations are on this array."""
-        distance = np.abs(deviations) / self.sd
-        scores = np.minimum(distance, np.interp(distance, _DISTANCES, self._scores))
-        return np.copysign(scores, deviations)
+        return np.interp(deviations / self.sd, _SIGNED, self._scores)
 
     @cached_property
     def _scores(self) -> Floats:
-        quantile = NormalDist().inv_cdf
-        return np.array([-quantile(share / 2) for share in self.tail.tolist()])
+        scores = [-NormalDist().inv_cdf(min(share, 0.5)) for share in self.tails.tolist()]
+        return np.copysign(np.minimum(scores, np.abs(_SIGNED)), _SIGNED)
 
 
-def _kept(span: Floats | float) -> Floats:
-    """The share of a wave's variance left in its mean over `span` correlation lengths."""
-    return 2 * (span + np.expm1(-span)) / span**2
+def wave_reach(probes: int) -> int:
+    """The longest wave, in probes. Waves follow the make-up of DNA, which changes within a few Mb.
 
-
-def _stepped(left: Floats, right: Floats) -> Floats:
-    return _kept(left) + _kept(right) - 2 * np.expm1(-left) * np.expm1(-right) / (left * right)
-
-
-def probe_sd(log2: Floats) -> float:
-    """A first estimate that needs no segments. Never 0, even for rounded or constant values."""
-    if log2.size < 2:
-        return _LEAST_SD
-    stride = 1 + log2.size // 20_000
-    steps = log2[1::stride] - log2[:-1:stride]
-    floor = float(np.minimum(np.abs(steps), 1).mean()) / 2
-    return max(derivative_spread(np.cumsum(np.append(0, steps))), floor, _least_sd(log2))
-
-
-def _least_sd(log2: Floats) -> float:
-    """The error of rounding, which robust estimates miss when most neighbours are equal.
-
-    Noise shows as a step that the next probe takes back; exact steps between levels do not.
+    On a sparse array they are allowed up to 2% of the genome, and on a dense one 1.5 Mb.
     """
-    steps = np.diff(log2[:20_000])
-    sizes = np.abs(steps)
-    unit = float(sizes.min(initial=1.0, where=sizes > _LEAST_SD))
-    steps = np.clip(steps, -unit, unit)
-    taken_back = max(-float(np.sum(steps[1:] * steps[:-1])), 0.0) / max(steps.size, 1)
-    return max(min(unit / math.sqrt(12), 3 * math.sqrt(taken_back)), _LEAST_SD)
+    return max(min(probes // 50, 128), probes // 2000, 16)
 
 
-def measure_noise(log2: Floats, bounds: Integers, levels: Floats, sd: float) -> Noise:
-    """The noise about known segments; `sd` is a first estimate."""
-    sizes = np.diff(bounds)
+def measure_noise(log2: Floats, bounds: Integers, levels: Floats, first: Noise) -> Noise:
+    """The noise about known segments, given a first estimate."""
+    sizes, sd = np.diff(bounds), first.sd
     residuals = np.repeat(levels, sizes)
     np.subtract(log2, residuals, out=residuals)
     ordered = np.sort(residuals[:: 1 + log2.size // 40_000])
-    waves: tuple[Wave, ...] = ()
-    if log2.size >= WAVES_FROM:
-        np.clip(residuals, -4 * sd, 4 * sd, out=residuals)
-        windows, variances, counts = _window_variances(residuals, bounds)
-        if windows.size >= 3:
-            least = 2 * _least_sd(log2) ** 2 / windows
-            sd, waves = _fit_waves(windows, np.maximum(variances, least), counts)
-    below = np.searchsorted(ordered, -_DISTANCES * sd)
-    above = ordered.size - np.searchsorted(ordered, _DISTANCES * sd)
-    # Real noise is skewed; the heavier side stands for both.
-    beyond = np.minimum(2 * np.maximum(below, above), ordered.size)
-    tail = (beyond + _ASSUMED_PROBES * _ASSUMED_TAIL) / (ordered.size + _ASSUMED_PROBES)
-    return Noise(sd, waves, tail)
+    np.clip(residuals, -4 * sd, 4 * sd, out=residuals)
+    windows, variances, counts = _window_variances(residuals, bounds)
+    least, waves, worst = rounding_sd(log2), first.waves, first.with_waves(0.25).waves
+    if log2.size >= WAVES_FROM and windows.size >= 3:
+        fit = partial(_fit_waves, windows, np.maximum(variances, 2 * least**2 / windows), counts)
+        (sd, waves), (_, worst) = fit(windows[-1] / 2), fit(2 * windows[-1])
+    elif (freedom := log2.size - sizes.size) >= _ASSUMED_PROBES:
+        sd = max(math.sqrt(residuals @ residuals / freedom), least)
+    below = np.searchsorted(ordered, _SIGNED * sd)
+    beyond = np.where(_SIGNED < 0, below, ordered.size - below)
+    tails = (beyond + _ASSUMED_PROBES * first.tails) / (ordered.size + _ASSUMED_PROBES)
+    return Noise(sd, waves, tails, worst)
 
 
 def _window_variances(residuals: Floats, bounds: Integers) -> tuple[Floats, Floats, Floats]:
@@ -149,7 +137,7 @@ def _window_variances(residuals: Floats, bounds: Integers) -> tuple[Floats, Floa
         places = np.maximum((sizes - 2 * window) // stride + 1, 0)
         total = int(places.sum())
         independent = total * min(1, stride / window)
-        if independent < 8:
+        if independent < 8 or window > 2 * wave_reach(residuals.size):
             break
         first = bounds[:-1] - stride * (np.cumsum(places) - places)
         start = np.repeat(first, places) + stride * np.arange(total)
@@ -166,14 +154,13 @@ def _window_variances(residuals: Floats, bounds: Integers) -> tuple[Floats, Floa
 
 
 def _fit_waves(
-    windows: Floats, variances: Floats, counts: Floats
+    windows: Floats, variances: Floats, counts: Floats, longest: float
 ) -> tuple[float, tuple[Wave, ...]]:
     """Non-negative weighted least squares, over every choice of up to two wave lengths."""
-    # A wave that still grows at the widest window is longer than that window.
-    lengths = _WAVE_LENGTHS[2 * windows[-1] >= _WAVE_LENGTHS]
+    lengths = _WAVE_LENGTHS[longest >= _WAVE_LENGTHS]
     spans = windows / lengths[:, None]
     precision = 1 / np.sqrt(2 / counts + 0.03**2)
-    columns = np.vstack((2 / windows, _stepped(spans, spans))) * precision / variances
+    columns = np.vstack((2 / windows, step_share(spans, spans))) * precision / variances
     best: tuple[float, float, tuple[Wave, ...]] = (math.inf, variances[0] / 2, ())
     for count in range(3):
         choices = np.array([(0, *c) for c in combinations(range(1, lengths.size + 1), count)])
@@ -188,4 +175,4 @@ def _fit_waves(
         if cost[pick] < best[0]:
             found = zip(solutions[pick, 1:], lengths[choices[pick, 1:] - 1], strict=True)
             best = cost[pick], solutions[pick, 0], tuple(Wave(float(v), float(n)) for v, n in found)
-    return max(math.sqrt(best[1]), _LEAST_SD), best[2]
+    return max(math.sqrt(best[1]), LEAST_SD), best[2]

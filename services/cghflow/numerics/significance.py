@@ -37,11 +37,14 @@ def benjamini_hochberg(expected: Floats) -> Floats:
     return np.minimum(q, 1)
 
 
-def q_values(z: Floats, sizes: Integers, probes: int) -> Floats:
-    """From the number of such regions that a search of noise would yield."""
+def q_values(z: Floats, sizes: Integers, noise: Noise) -> Floats:
+    """Of segments that tile a profile, from how many like each a search of noise would yield."""
+    probes = int(sizes.sum())
     expected = np.array(
         [chance_regions(*pair, probes) for pair in zip(z.tolist(), sizes.tolist(), strict=True)]
     )
+    # As far as a region's error is that of smooth waves, moving either end is no fresh try.
+    expected *= np.maximum(noise.sd**2 / sizes / noise.mean_variance(sizes), 0.1) ** 2
     # A tumour's many true calls would otherwise buy room for a few outliers in a row.
     return np.clip(np.where(sizes <= 3, expected, benjamini_hochberg(expected)), 1e-300, 1.0)
 

@@ -13,7 +13,7 @@ from cghflow.pipeline.options import tidy_options
 from cghflow.pipeline.parameters import Parameters, check_parameters
 from cghflow.pipeline.result import SampleResult
 from cghflow.pipeline.stages import ingest
-from cghflow.reporting.document import DOCUMENT_FILE, read_document, reading
+from cghflow.reporting.document import DOCUMENT_FILE, REVISIONS, read_document, reading
 
 # These also hold versions and pictures, which may change while the result stays the same.
 _NOT_COMPARED = ("report.html", "analysis.bin")
@@ -25,6 +25,8 @@ class Reproduction:
     compared: list[str]
     differing: list[str]
     changed_versions: list[str]
+    revisions: list[str]
+    """How the analysis itself has changed since."""
 
 
 def reproduce(result: SampleResult, find: Callable[[InputFile], InputFile]) -> Reproduction:
@@ -70,4 +72,5 @@ def _compare(name: str, stored: Mapping[str, bytes], fresh: Mapping[str, bytes])
         compared=compared,
         differing=[path for path in compared if content(stored, path) != content(fresh, path)],
         changed_versions=[f"{k} {v} -> {now.get(k)}" for k, v in then.items() if now.get(k) != v],
+        revisions=[why for n, why in REVISIONS.items() if n > int(then.get("analysis", 1))],
     )

@@ -157,7 +157,7 @@ def installed_references() -> tuple[InputFile, ...]:
     return tuple(InputFile.at(path) for path in paths)
 
 
-def _read_bundled(name: str) -> pa.Table:
+def read_bundled(name: str) -> pa.Table:
     return arrow_csv.read_csv(
         DATA / name,
         arrow_csv.ReadOptions(use_threads=False, block_size=1 << 22),
@@ -169,7 +169,7 @@ def _read_bundled(name: str) -> pa.Table:
 @cache
 def _bundled_genome(name: str) -> Genome:
     build = BUILDS[name]
-    bands = (Band(**row) for row in _read_bundled(f"bands_{name}.tsv.gz").to_pylist())
+    bands = (Band(**row) for row in read_bundled(f"bands_{name}.tsv.gz").to_pylist())
     genome = replace(
         banded_genome(name, bands, f"UCSC cytoBand, {name}"),
         assembly=build.assembly,
@@ -177,7 +177,7 @@ def _bundled_genome(name: str) -> Genome:
     )
     if build.genes is None:
         return genome
-    table = _read_bundled(f"genes_{name}.tsv.gz")
+    table = read_bundled(f"genes_{name}.tsv.gz")
     numbers = {
         column: as_numpy(table[column].combine_chunks())
         for column in ("chromosome", "start", "end", "entrez_id")

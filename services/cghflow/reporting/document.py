@@ -11,6 +11,11 @@ from cghflow.model.errors import InputError
 DOCUMENT_FILE = "result.json"
 FORMAT_VERSION = 1
 """Of the whole result folder."""
+REVISIONS = {
+    2: "GC waves, dead probes and repeated rows are removed; segments and calls rest on the "
+    "sample's own levels and noise; and only changes of up to 10 Mb are focal",
+}
+"""Why each revision of the analysis gives other results than the one before."""
 NOTICE = "cghflow is research software, not a validated diagnostic device."
 
 

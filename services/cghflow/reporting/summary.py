@@ -15,7 +15,7 @@ from cghflow.model.fit import CallKind
 from cghflow.model.raw import Source
 from cghflow.model.record import Record
 from cghflow.model.sample import Sample
-from cghflow.reporting.document import FORMAT_VERSION, NOTICE
+from cghflow.reporting.document import FORMAT_VERSION, NOTICE, REVISIONS
 from cghflow.reporting.tables import call_records
 from cghflow.reporting.tsv import DECIMALS
 
@@ -67,10 +67,9 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
     fit = analysis.fit
     metrics = {metric.name: metric.value for metric in analysis.quality.metrics}
     kinds = Counter(call.call for call in fit.calls)
-    # By turns, or the dozens on one gained chromosome would crowd out every other call's.
-    turns = zip_longest(
-        *([gene.symbol for gene in call.cancer_genes if gene.driver] for call in analysis.calls)
-    )
+    # By turns, or the several in one amplicon would crowd out every other call's.
+    focal = (each.cancer_genes for each in analysis.calls if each.call.extent == "focal")
+    turns = zip_longest(*([gene.symbol for gene in genes if gene.driver] for genes in focal))
     drivers = dict.fromkeys(symbol for turn in turns for symbol in turn if symbol)
     probes = sample.profile.log2.size
     return {
@@ -97,6 +96,7 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
         "calls": len(fit.calls),
         **{f"calls_{kind}": kinds[kind] for kind in get_args(CallKind)},
         "altered_fraction": _rounded(sum(call.probes for call in fit.calls) / max(probes, 1)),
+        "top_findings": "; ".join(analysis.top_findings),
         "top_driver_genes": ",".join(list(drivers)[:_TOP_DRIVERS]),
         "warnings": sum(finding.severity != "note" for finding in analysis.quality.findings),
     }
@@ -122,4 +122,7 @@ def _without(value: msgspec.Struct, *fields: str) -> dict[str, Any]:
 
 @cache
 def _versions() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
+    return {name: version(name) for name in _LIBRARIES} | {
+        "python": platform.python_version(),
+        "analysis": str(max(REVISIONS)),
+    }

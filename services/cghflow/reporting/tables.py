@@ -19,6 +19,7 @@ CALL_COLUMNS = (
     *("chromosome", "start", "end", "call", "probes", "log2", "q_value", "cytoband"),
     *("cancer_genes", "driver_genes", "rank", "extent", "size", "outer_start", "outer_end"),
     *("copy_number", "expected_copies", "cell_fraction", "gene_count", "genes", "tracks"),
+    "flanking_genes",
 )
 PROBE_COLUMNS = ("probe", "chromosome", "position", "log2", "fitted")
 """Further variables follow these."""
@@ -60,6 +61,7 @@ def _call_record(annotated: AnnotatedCall, rank: int) -> dict[str, Any]:
         "cytoband": annotated.cytoband,
         "cancer_genes": [gene.symbol for gene in annotated.cancer_genes],
         "driver_genes": [gene.symbol for gene in annotated.cancer_genes if gene.driver],
+        "flanking_genes": [gene.symbol for gene in annotated.cancer_genes if gene.flanking],
         "extent": call.extent,
         "size": call.end - call.start + 1,
         "outer_start": call.outer_start,

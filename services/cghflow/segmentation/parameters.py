@@ -34,6 +34,12 @@ class CallingParameters(ReferenceParameters):
     max_q_value: Annotated[
         float, Meta(gt=0, le=1, description="Report calls with a q-value below this.")
     ] = 0.05
+    min_probes: Annotated[int, Meta(ge=1, description="Report calls of this many probes.")] = 2
+    min_size: Annotated[int, Meta(ge=0, lt=2**31, description="Report calls of this many bp.")] = 0
+    min_log2: Annotated[
+        Annotated[float, Meta(ge=0)] | None,
+        Meta(description="Report calls this far from normal. Default: by spacing and noise."),
+    ] = None
     sex: Annotated[
         Literal["female", "male"] | None, Meta(description="Sex of the sample. Default: inferred.")
     ] = None

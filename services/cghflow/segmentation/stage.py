@@ -5,7 +5,8 @@ from msgspec.structs import asdict
 
 from cghflow.model.fit import Fit, Segments
 from cghflow.model.sample import Sample
-from cghflow.numerics.breakpoints import reported_means, survey
+from cghflow.numerics.breakpoints import survey
+from cghflow.numerics.levels import reported_means
 from cghflow.numerics.panel import load_aligned
 from cghflow.references.builds import load_genome
 from cghflow.segmentation.calling.calls import with_calls
@@ -34,7 +35,7 @@ def segment(sample: Sample, method: MethodName, parameters: FitParameters) -> Fi
     estimate = method_module(method).fit(profile, own, context)
     bounds, means = estimate.bounds, estimate.means
     if bounds is None:
-        bounds, noise = survey(profile, estimate.fitted)
+        bounds, noise, *_ = survey(profile, estimate.fitted)
         means = reported_means(log2, bounds, noise.sd)
     elif means is None:
         means = np.add.reduceat(log2, bounds[:-1]) / np.diff(bounds)

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Parameters(_message.Message):
-    __slots__ = ("references", "genome", "samples", "test_dye", "replicate_dyes", "probe_map", "position_unit", "scale", "value_divisor", "dna_hybridized", "probe_column", "chromosome_column", "position_column", "value_columns", "sample_column", "test_column", "reference_column", "on_chromosome", "decimal_mark", "worksheet", "normalization", "ridge_median", "keep_slide_bias", "keep_gc_waves", "quantile_target", "normal_panel", "centring", "baseline", "normal_regions", "method_options", "seed", "controls", "max_q_value", "sex", "reference_sex", "purity", "tracks", "qc_profile", "exports", "methods", "protocol", "quantile_batch")
+    __slots__ = ("references", "genome", "samples", "test_dye", "replicate_dyes", "probe_map", "position_unit", "scale", "value_divisor", "dna_hybridized", "probe_column", "chromosome_column", "position_column", "value_columns", "sample_column", "test_column", "reference_column", "on_chromosome", "decimal_mark", "worksheet", "normalization", "ridge_median", "keep_slide_bias", "keep_gc_waves", "quantile_target", "normal_panel", "centring", "baseline", "normal_regions", "method_options", "seed", "controls", "max_q_value", "min_probes", "min_size", "min_log2", "sex", "reference_sex", "purity", "tracks", "qc_profile", "exports", "methods", "protocol", "quantile_batch")
     class MethodOptionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -49,6 +49,9 @@ class Parameters(_message.Message):
     SEED_FIELD_NUMBER: _ClassVar[int]
     CONTROLS_FIELD_NUMBER: _ClassVar[int]
     MAX_Q_VALUE_FIELD_NUMBER: _ClassVar[int]
+    MIN_PROBES_FIELD_NUMBER: _ClassVar[int]
+    MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_LOG2_FIELD_NUMBER: _ClassVar[int]
     SEX_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_SEX_FIELD_NUMBER: _ClassVar[int]
     PURITY_FIELD_NUMBER: _ClassVar[int]
@@ -91,6 +94,9 @@ class Parameters(_message.Message):
     seed: int
     controls: _files_pb2.FileRef
     max_q_value: float
+    min_probes: int
+    min_size: int
+    min_log2: float
     sex: str
     reference_sex: str
     purity: float
@@ -100,7 +106,7 @@ class Parameters(_message.Message):
     methods: _containers.RepeatedScalarFieldContainer[str]
     protocol: str
     quantile_batch: bool
-    def __init__(self, references: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., genome: _Optional[str] = ..., samples: _Optional[_Iterable[str]] = ..., test_dye: _Optional[str] = ..., replicate_dyes: _Optional[_Iterable[str]] = ..., probe_map: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., position_unit: _Optional[str] = ..., scale: _Optional[str] = ..., value_divisor: _Optional[float] = ..., dna_hybridized: _Optional[bool] = ..., probe_column: _Optional[str] = ..., chromosome_column: _Optional[str] = ..., position_column: _Optional[str] = ..., value_columns: _Optional[_Iterable[str]] = ..., sample_column: _Optional[str] = ..., test_column: _Optional[str] = ..., reference_column: _Optional[str] = ..., on_chromosome: _Optional[str] = ..., decimal_mark: _Optional[str] = ..., worksheet: _Optional[str] = ..., normalization: _Optional[str] = ..., ridge_median: _Optional[str] = ..., keep_slide_bias: _Optional[bool] = ..., keep_gc_waves: _Optional[bool] = ..., quantile_target: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., normal_panel: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., centring: _Optional[str] = ..., baseline: _Optional[float] = ..., normal_regions: _Optional[_Iterable[str]] = ..., method_options: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., controls: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., max_q_value: _Optional[float] = ..., sex: _Optional[str] = ..., reference_sex: _Optional[str] = ..., purity: _Optional[float] = ..., tracks: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., qc_profile: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., exports: _Optional[_Iterable[str]] = ..., methods: _Optional[_Iterable[str]] = ..., protocol: _Optional[str] = ..., quantile_batch: _Optional[bool] = ...) -> None: ...
+    def __init__(self, references: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., genome: _Optional[str] = ..., samples: _Optional[_Iterable[str]] = ..., test_dye: _Optional[str] = ..., replicate_dyes: _Optional[_Iterable[str]] = ..., probe_map: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., position_unit: _Optional[str] = ..., scale: _Optional[str] = ..., value_divisor: _Optional[float] = ..., dna_hybridized: _Optional[bool] = ..., probe_column: _Optional[str] = ..., chromosome_column: _Optional[str] = ..., position_column: _Optional[str] = ..., value_columns: _Optional[_Iterable[str]] = ..., sample_column: _Optional[str] = ..., test_column: _Optional[str] = ..., reference_column: _Optional[str] = ..., on_chromosome: _Optional[str] = ..., decimal_mark: _Optional[str] = ..., worksheet: _Optional[str] = ..., normalization: _Optional[str] = ..., ridge_median: _Optional[str] = ..., keep_slide_bias: _Optional[bool] = ..., keep_gc_waves: _Optional[bool] = ..., quantile_target: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., normal_panel: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., centring: _Optional[str] = ..., baseline: _Optional[float] = ..., normal_regions: _Optional[_Iterable[str]] = ..., method_options: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., controls: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., max_q_value: _Optional[float] = ..., min_probes: _Optional[int] = ..., min_size: _Optional[int] = ..., min_log2: _Optional[float] = ..., sex: _Optional[str] = ..., reference_sex: _Optional[str] = ..., purity: _Optional[float] = ..., tracks: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., qc_profile: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., exports: _Optional[_Iterable[str]] = ..., methods: _Optional[_Iterable[str]] = ..., protocol: _Optional[str] = ..., quantile_batch: _Optional[bool] = ...) -> None: ...
 
 class CohortParameters(_message.Message):
     __slots__ = ("references", "genome", "mask", "groups", "group_column", "threshold", "focal_mb", "max_q_value", "keep_failed")

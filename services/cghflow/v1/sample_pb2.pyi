@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SampleData(_message.Message):
-    __slots__ = ("name", "genome", "genome_source", "probes", "sources", "findings", "normalizations", "centring", "fit", "segments", "calls", "genes", "quality", "reference_versions")
+    __slots__ = ("name", "genome", "genome_source", "probes", "sources", "findings", "normalizations", "centring", "fit", "segments", "calls", "genes", "quality", "reference_versions", "top_findings")
     class ReferenceVersionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -30,6 +30,7 @@ class SampleData(_message.Message):
     GENES_FIELD_NUMBER: _ClassVar[int]
     QUALITY_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    TOP_FINDINGS_FIELD_NUMBER: _ClassVar[int]
     name: str
     genome: str
     genome_source: str
@@ -44,10 +45,11 @@ class SampleData(_message.Message):
     genes: _containers.RepeatedCompositeFieldContainer[Gene]
     quality: Quality
     reference_versions: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., genome: _Optional[str] = ..., genome_source: _Optional[str] = ..., probes: _Optional[_Union[Probes, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., normalizations: _Optional[_Iterable[_Union[Normalization, _Mapping]]] = ..., centring: _Optional[_Union[Centring, _Mapping]] = ..., fit: _Optional[_Union[Fit, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., genes: _Optional[_Iterable[_Union[Gene, _Mapping]]] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., reference_versions: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    top_findings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., genome: _Optional[str] = ..., genome_source: _Optional[str] = ..., probes: _Optional[_Union[Probes, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., normalizations: _Optional[_Iterable[_Union[Normalization, _Mapping]]] = ..., centring: _Optional[_Union[Centring, _Mapping]] = ..., fit: _Optional[_Union[Fit, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., genes: _Optional[_Iterable[_Union[Gene, _Mapping]]] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., reference_versions: _Optional[_Mapping[str, str]] = ..., top_findings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Probes(_message.Message):
-    __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "fitted", "gc")
+    __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "fitted", "gc", "end")
     NAME_FIELD_NUMBER: _ClassVar[int]
     CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +60,7 @@ class Probes(_message.Message):
     COLUMN_FIELD_NUMBER: _ClassVar[int]
     FITTED_FIELD_NUMBER: _ClassVar[int]
     GC_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
     name: _containers.RepeatedScalarFieldContainer[str]
     chromosome: _containers.RepeatedScalarFieldContainer[int]
     position: _containers.RepeatedScalarFieldContainer[int]
@@ -68,7 +71,8 @@ class Probes(_message.Message):
     column: _containers.RepeatedScalarFieldContainer[int]
     fitted: _containers.RepeatedScalarFieldContainer[float]
     gc: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[float]] = ..., gc: _Optional[_Iterable[float]] = ...) -> None: ...
+    end: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[float]] = ..., gc: _Optional[_Iterable[float]] = ..., end: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Source(_message.Message):
     __slots__ = ("format", "barcode", "design", "test_dye", "test_dye_source", "scale", "scale_source", "position_unit", "position_unit_source", "rows", "dropped", "signal", "vendor_metrics", "vendor_in_range", "vendor_verdict", "files")
@@ -323,14 +327,16 @@ class Call(_message.Message):
     def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., call: _Optional[str] = ..., probes: _Optional[int] = ..., log2: _Optional[float] = ..., q_value: _Optional[float] = ..., outer_start: _Optional[int] = ..., outer_end: _Optional[int] = ..., first_probe: _Optional[int] = ..., copy_number: _Optional[float] = ..., expected_copies: _Optional[int] = ..., cell_fraction: _Optional[float] = ..., extent: _Optional[str] = ..., cytoband: _Optional[str] = ..., genes: _Optional[_Iterable[str]] = ..., cancer_genes: _Optional[_Iterable[_Union[CancerGene, _Mapping]]] = ..., tracks: _Optional[_Iterable[_Union[TrackOverlap, _Mapping]]] = ...) -> None: ...
 
 class CancerGene(_message.Message):
-    __slots__ = ("symbol", "role", "driver")
+    __slots__ = ("symbol", "role", "driver", "flanking")
     SYMBOL_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     DRIVER_FIELD_NUMBER: _ClassVar[int]
+    FLANKING_FIELD_NUMBER: _ClassVar[int]
     symbol: str
     role: str
     driver: bool
-    def __init__(self, symbol: _Optional[str] = ..., role: _Optional[str] = ..., driver: _Optional[bool] = ...) -> None: ...
+    flanking: bool
+    def __init__(self, symbol: _Optional[str] = ..., role: _Optional[str] = ..., driver: _Optional[bool] = ..., flanking: _Optional[bool] = ...) -> None: ...
 
 class TrackOverlap(_message.Message):
     __slots__ = ("track", "share", "regions")

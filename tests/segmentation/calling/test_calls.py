@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cghflow.model.fit import Fit, Segments
-from cghflow.numerics.breakpoints import levels
+from cghflow.numerics.levels import levels
 from cghflow.segmentation.calling.calls import with_calls
 from cghflow.segmentation.parameters import SegmentationParameters
 from tests.genomes import Conditions, simulate_genome, varied_conditions
@@ -21,9 +21,9 @@ def cut_every(profile, probes):
     return with_calls(fit, profile, None, SegmentationParameters()).calls
 
 
-@pytest.mark.parametrize("waves", [0, 0.25, 1.0])
-def test_few_normal_arrays_get_a_call(waves):
-    arrays = (varied_conditions(seed, probes=10_000, events=0, waves=waves) for seed in range(60))
+@pytest.mark.parametrize(("probes", "waves"), [(10_000, 0), (10_000, 0.25), (30_000, 1.0)])
+def test_few_normal_arrays_get_a_call(probes, waves):
+    arrays = (varied_conditions(seed, probes=probes, events=0, waves=waves) for seed in range(60))
     called = [bool(analyse(simulate_genome(c, s).profile).calls) for s, c in enumerate(arrays)]
     assert np.mean(called) <= 0.05
 
@@ -59,9 +59,10 @@ def test_bounds_come_from_the_flanking_probes():
 
 @pytest.mark.parametrize("genome", ["hg19", None])
 def test_extents(genome):
-    profile = planted((1, 10, 20, 0.58), (8, 45, 999, 0.58), (21, 0, 999, 0.58))
+    profile = planted((1, 10, 19, 0.58), (2, 10, 22, 0.58), (8, 45, 999, 0.58), (21, 0, 999, 0.58))
     assert [c.extent for c in analyse(profile, genome=genome).calls] == [
         "focal",
+        "regional",
         "arm",
         "chromosome",
     ]
@@ -70,7 +71,7 @@ def test_extents(genome):
 def test_an_excerpt_is_no_whole_chromosome():
     whole = planted((1, 0, 999, 0.58))
     excerpt = type(whole)(whole.chromosome[:100], whole.position[:100], whole.log2[:100])
-    assert [c.extent for c in analyse(excerpt, genome="hg19").calls] == ["focal"]
+    assert [c.extent for c in analyse(excerpt, genome="hg19").calls] == ["regional"]
 
 
 @pytest.mark.parametrize(("purity", "given"), [(0.95, None), (0.5, None), (0.5, 0.5), (0.7, 0.7)])
@@ -116,3 +117,20 @@ def test_levels_solve_hubers_equation():
     bounds = np.array([0, 7, 100, 300])
     for start, stop, mean in zip(bounds, bounds[1:], levels(log2, bounds, 0.1), strict=False):
         assert np.clip(log2[start:stop] - mean, -0.3, 0.3).mean() == pytest.approx(0, abs=1e-3)
+
+
+def test_the_least_level_follows_the_samples_spacing():
+    def arms(purity):
+        return [(code, 0, 90, level(copies, purity)) for code, copies in enumerate([1, 4] * 4, 1)]
+
+    faint = (12, 0, 999, level(3, 0.13))
+    for purity, called in ((0.13, True), (0.9, False)):
+        calls = analyse(planted(*arms(purity), faint, sd=0.05)).calls
+        assert any(call.chromosome == 12 for call in calls) is called
+
+
+@pytest.mark.parametrize("limit", [{"min_probes": 20}, {"min_size": 5 * MB}, {"min_log2": 0.7}])
+def test_each_filter_drops_the_smaller_call(limit):
+    profile = planted((1, 50, 100, -1), (2, 50, 52, 0.58))
+    large, _ = analyse(profile).calls
+    assert [c.start for c in analyse(profile, **limit).calls] == [large.start]

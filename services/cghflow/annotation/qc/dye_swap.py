@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cghflow.annotation.ranking import GAINS, is_broad
+from cghflow.annotation.ranking import GAINS
 from cghflow.model.analysis import AnnotatedCall
 from cghflow.model.chromosomes import X, Y
 from cghflow.model.findings import Finding
@@ -93,7 +93,7 @@ def _mirrored_drivers(calls: Sequence[AnnotatedCall]) -> Iterator[str]:
     mirrored: dict[str, str] = {}
     for annotated in calls:
         call = annotated.call
-        if abs(call.log2) < _EXTREME or is_broad(call):
+        if abs(call.log2) < _EXTREME or call.extent != "focal":
             continue
         gained = call.call in GAINS
         same, opposite = (_AMPLIFIED, _DELETED) if gained else (_DELETED, _AMPLIFIED)

@@ -73,7 +73,9 @@ def _record(annotated: AnnotatedCall, status: str) -> str:
         "PROBES": call.probes,
         "CELL_FRACTION": call.cell_fraction and f"{call.cell_fraction:.2f}",
         "CYTOBAND": quote(annotated.cytoband),
-        "CANCER_GENES": ",".join(quote(gene.symbol, safe="@") for gene in annotated.cancer_genes),
+        "CANCER_GENES": ",".join(
+            quote(gene.symbol, safe="@") for gene in annotated.cancer_genes if not gene.flanking
+        ),
     }
     pairs = ";".join(f"{key}={value}" for key, value in info.items() if value)
     return (

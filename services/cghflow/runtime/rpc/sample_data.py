@@ -214,6 +214,7 @@ def _read_analysis(data: SampleData, profile: Profile, fit: Fit) -> Analysis:
         calls=tuple(calls),
         genes=GeneValues(**columns) if data.genes else None,
         quality=_struct(Quality, data.quality),
+        top_findings=tuple(data.top_findings),
         reference_versions=protobuf.plain(data.reference_versions),
     )
 

@@ -12,6 +12,7 @@ from cghflow.model.fit import CallKind, Extent
 # Real arrays show down to about this much of a change in pure DNA; less takes a mixture of cells.
 _LEAST_RESPONSE = 0.65
 _OFF_LEVEL = 0.3  # the density of calls at no whole number of copies: subclones
+NARROW = ("focal", "regional")
 _SPACINGS = np.arange(20, 111) / 100
 
 
@@ -55,11 +56,11 @@ def copy_number(log2: float, expected: int, spacing: float) -> float:
 def call_kind(log2: float, expected: int, spacing: float, extent: Extent = "focal") -> CallKind:
     """However narrow the spacing, a shallow level is never called high or deep."""
     copies = copy_number(log2, expected, spacing)
-    focal = extent == "focal"
-    if copies >= expected + (2.75 if focal else 3.5) and log2 >= (0.9 if focal else 1.3):
+    narrow = extent in NARROW
+    if copies >= expected + (2.75 if narrow else 3.5) and log2 >= (0.9 if narrow else 1.3):
         return "amplification"
     # The loss of a male's whole X or Y leaves no copy either, but is an ordinary loss.
-    if copies < 0.25 * expected and (log2 <= -0.6 if focal else log2 <= -2 and expected == 2):
+    if copies < 0.25 * expected and (log2 <= -0.6 if narrow else log2 <= -2 and expected == 2):
         return "deep_deletion"
     return "gain" if log2 > 0 else "loss"
 

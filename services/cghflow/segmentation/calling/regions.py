@@ -1,101 +1,112 @@
 """From a method's segments to the regions that are tested and reported."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.profile import Profile
-from cghflow.numerics.breakpoints import PLAUSIBLE, SUPPORTED, levels, merge_unsupported
-from cghflow.numerics.noise import Noise
-from cghflow.numerics.scatter import chromosome_scatter
+from cghflow.numerics.breakpoints import PLAUSIBLE, SUPPORTED, Survey
+from cghflow.numerics.levels import levels
 from cghflow.numerics.significance import q_values, z_scores
 from cghflow.segmentation.calling.copies import call_kind
 from cghflow.segmentation.calling.sex import Expectation
 
-# One copy in 15% of cells. Dye and GC biases move whole chromosomes by nearly as much.
-_LEAST_LOG2 = 0.1
 # Neighbouring regions of one kind are one call, unless they differ by this many copies.
 _SAME_COPIES = 0.6
+# In log2. Dye and GC biases move whole chromosomes this far; beyond it, copy number does.
+_USUAL_OFFSET, _MOST_OFFSET = 0.03, 0.04
+_SHARP = 4.5  # a z-score by scatter alone, which its splits seldom reach
+_SAME_STEP = 3  # probes: a step this near another is that step, placed a little differently
 
 
 class Regions:
     """Runs that tile the profile, each measured against what normal cells would give."""
 
     def __init__(
-        self, profile: Profile, bounds: Integers, expected: Expectation, noise: Noise
+        self, profile: Profile, bounds: Integers, expected: Expectation, clear: Survey
     ) -> None:
-        ends = profile.bounds()
-        self._expected, self._noise = expected, noise
+        self._expected, self._noise = expected, clear.noise
         self._deviations = profile.log2 - expected.log2
-        self._scatter = np.repeat(chromosome_scatter(profile, noise.sd), np.diff(ends))
-        self._fixed = np.union1d(ends, run_bounds(expected.copies))
+        self._even = clear.scale.even(self._deviations) if expected.log2.any() else clear.values
+        self._fixed = np.union1d(profile.bounds(), run_bounds(expected.copies))
         self._fixed = np.union1d(self._fixed, np.flatnonzero(np.diff(expected.log2)) + 1)
+        self._asked = 0.0
         self._measure(self._supported(np.union1d(bounds, self._fixed)))
+        if (hidden := self._hidden(np.union1d(clear.bounds, self._fixed))).size:
+            self._measure(np.union1d(self.bounds, hidden))
 
-    def join_alike(self, spacing: float) -> None:
-        """Make one of neighbours that changed the same way by about as much."""
-        keep = np.isin(self.bounds, self._fixed)
-        log2, size = 0.0, 0
+    def join_alike(self, spacing: float, least: float) -> None:
+        """Make one of neighbours that changed the same way by about as much, and call
+        nothing nearer to normal than `least`."""
+        self._asked, keep = least, np.isin(self.bounds, self._fixed)
+        log2, size, least = 0.0, 0, max(least, self.least)
         for k, (level, probes) in enumerate(zip(self.log2, self.sizes, strict=True)):
-            if keep[k] or not _alike(log2, level, max(int(self.copies[k]), 1), spacing):
+            if keep[k] or not _alike(log2, level, max(int(self.copies[k]), 1), spacing, least):
                 keep[k], log2, size = True, level, probes
             else:
                 size += probes
                 log2 += (level - log2) * probes / size
-        if not keep.all():
-            self._measure(self.bounds[keep])
+        self._measure(self.bounds[keep])
 
     def _supported(self, bounds: Integers) -> Integers:
-        """Merge the splits that noise explains.
+        """Merge the splits that noise explains. One that only waves might explain stays, lest a
+        call spread over DNA that is unchanged, or swallow another."""
+        noise, means = self._noise, levels(self._even, bounds, self._noise.sd)
+        bounds, means = noise.merge_unsupported(bounds, means, self._fixed, PLAUSIBLE, uneven=False)
+        sizes, step = np.diff(bounds), np.abs(np.diff(means))
+        sharp = step / noise.sd / np.sqrt(1 / sizes[:-1] + 1 / sizes[1:]) > _SHARP
+        edges = np.union1d(self._fixed, bounds[1:-1][sharp])
+        return noise.merge_unsupported(bounds, means, edges, SUPPORTED, uneven=False)[0]
 
-        Between two changed levels the doubt goes to merging, which only blurs a call. At the edge
-        of a change it goes to the split, lest a call spread over DNA that may be unchanged.
-        """
-        noise, fixed = self._noise, self._fixed
-        means = levels(self._deviations, bounds, noise.sd) / self._scatter[bounds[:-1]]
-        bounds, means = merge_unsupported(bounds, means, fixed, noise, PLAUSIBLE)
-        sizes = np.diff(bounds)
-        left, right = means[:-1], means[1:]
-        steep = np.abs(right - left) > 0.6 * np.maximum(np.abs(left), np.abs(right))
-        step = np.abs(noise.normal_scores(right - left))
-        sharp = step / np.sqrt(1 / sizes[:-1] + 1 / sizes[1:]) > 1.5 * SUPPORTED
-        edges = np.union1d(fixed, bounds[1:-1][steep & sharp])
-        return merge_unsupported(bounds, means, edges, noise, SUPPORTED)[0]
+    def _hidden(self, clear: Integers) -> Integers:
+        """The ends of clear segments that a call would hide: of the other sign, or far beyond."""
+        own = levels(self._deviations, clear, self._noise.sd)
+        region = np.searchsorted(self.bounds, (clear[:-1] + clear[1:]) // 2, "right") - 1
+        around = np.where(self.q < 1, self.log2, np.nan)[region]
+        beyond = np.abs(own) > np.maximum(1.5 * np.abs(around), 0.6)
+        apart = beyond | ((own * around < 0) & (np.abs(own) > self.least))
+        ends = np.union1d(clear[:-1][apart], clear[1:][apart])
+        low, high = (np.searchsorted(self.bounds, ends + k) for k in (1 - _SAME_STEP, _SAME_STEP))
+        return ends[low == high]
 
     def _measure(self, bounds: Integers) -> None:
-        noise, starts = self._noise, bounds[:-1]
+        noise, starts = replace(self._noise, waves=self._noise.worst_waves), bounds[:-1]
         self.bounds, self.sizes = bounds, np.diff(bounds)
         self.log2 = levels(self._deviations, bounds, noise.sd)
         self.errors = np.sqrt(noise.mean_variance(self.sizes))
         self.copies = self._expected.copies[starts]
-        z = z_scores(
-            self._deviations / self._scatter,
-            bounds,
-            self.log2 / self._scatter[starts],
-            noise,
-            _offset_sd(self.log2, self.errors, self.sizes),
-        )
+        offset = _offset_sd(self.log2, self.errors, self.sizes)
+        z = z_scores(self._even, bounds, levels(self._even, bounds, noise.sd), noise, offset)
+        self.least = max(self._asked, 3 * float(np.hypot(noise.drift, offset)))
         below = np.minimum.reduceat(self._expected.below, starts)
         above = np.minimum.reduceat(self._expected.above, starts)
-        least = np.maximum(np.where(self.log2 < 0, below, above), _LEAST_LOG2)
-        self.q = q_values(np.where(np.abs(self.log2) >= least, z, 0.0), self.sizes, bounds[-1])
+        least = np.maximum(np.where(self.log2 < 0, below, above), self.least)
+        self.q = q_values(np.where(np.abs(self.log2) >= least, z, 0.0), self.sizes, noise)
 
 
 def _offset_sd(log2: Floats, errors: Floats, sizes: Integers) -> float:
-    """How much further than their noise allows the long unchanged regions lie from 0."""
-    unchanged = (sizes >= 0.005 * sizes.sum()) & (sizes >= 20) & (np.abs(log2) < 1.5 * _LEAST_LOG2)
-    if unchanged.sum() < 5:
-        return 0.0
-    excess = np.median(log2[unchanged] ** 2) / 0.455 - np.median(errors[unchanged] ** 2)
-    return float(np.sqrt(np.clip(excess, 0, 0.04**2)))
+    """How much further than their noise allows the long unchanged regions lie from 0.
+
+    It grows outwards from 0 for as long as regions crowd there, and so stops short of a level.
+    """
+    long = sizes >= max(0.005 * sizes.sum(), 20)
+    log2, variances, excess = log2[long], errors[long] ** 2, _USUAL_OFFSET**2
+    for _ in range(8):
+        near = log2**2 < 2.5**2 * (variances + excess)
+        # A Gaussian keeps 91% of its variance within 2.5 sd.
+        seen = max(np.sum(log2[near] ** 2 / 0.91 - variances[near]), 0)
+        excess = min((seen + 2 * _USUAL_OFFSET**2) / (near.sum() + 2), _MOST_OFFSET**2)
+    return float(excess**0.5)
 
 
-def _alike(first: float, second: float, expected: int, spacing: float) -> bool:
+def _alike(first: float, second: float, expected: int, spacing: float, least: float) -> bool:
     kind = call_kind(first, expected, spacing)
-    if kind != call_kind(second, expected, spacing):
+    broad = {call_kind(log2, expected, spacing, "arm") for log2 in (first, second)}
+    if kind != call_kind(second, expected, spacing) or (first > 0 and len(broad) > 1):
         return False
     low, high = sorted((abs(first), abs(second)))
     if kind in ("amplification", "deep_deletion"):
         return kind == "deep_deletion" or high - low < 0.5
     copies_apart = expected * abs(2.0**first - 2.0**second) / spacing
-    return low >= max(_LEAST_LOG2, high / 2) and copies_apart < _SAME_COPIES
+    return low >= max(least, high / 2) and copies_apart < _SAME_COPIES

@@ -41,9 +41,9 @@ function outcome(run, sample) {
     const href = `v1/runs/${run.run_id}/samples/${sample.index}/files/${path}`;
     return element("a", { href, target: "_blank", rel: "noopener" }, label);
   };
-  const { calls, top_driver_genes: genes } = sample.summary;
-  const drivers = genes ? `: ${genes.split(",").slice(0, 4).join(", ")}` : "";
-  const gist = detail(counted(calls, "call") + drivers);
+  const { calls, top_findings: found } = sample.summary;
+  const first = found ? `: ${found.split("; ").slice(0, 4).join(", ")}` : "";
+  const gist = detail(counted(calls, "call") + first);
   return cell(link("Report", "report.html"), link("Table", "calls.tsv"), gist);
 }
 

@@ -1,7 +1,7 @@
 // The table of calls, and that of the methods' consensus.
 
 const FIRST_ROWS = 40;
-const EXTENTS = { focal: "focal", arm: "arm", chromosome: "whole" };
+const EXTENTS = { focal: "focal", regional: "regional", arm: "arm", chromosome: "whole" };
 
 /** `show` gives a cell's content and `value` the number that it sorts by. */
 const column = (title, style, show, value) => ({ title, style, show, value });

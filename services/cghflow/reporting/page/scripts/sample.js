@@ -90,7 +90,8 @@ function markDrivers() {
   for (const call of calls) {
     call.driver_genes.forEach((symbol, place) => {
       for (const gene of loci.get(symbol) ?? []) {
-        if (gene.kind || !(gene.from <= call.to && gene.to >= call.from)) continue;
+        const held = gene.from <= call.to && gene.to >= call.from;
+        if (gene.kind || !(held || call.flanking_genes.includes(symbol))) continue;
         Object.assign(gene, { kind: call.call, place, priority: place * calls.length + call.rank });
       }
     });

@@ -34,6 +34,8 @@ function callDetails(call) {
     ),
     call.cancer_genes.length > 0 &&
       paragraph("Cancer genes: ", geneList(call.cancer_genes, call.driver_genes, 20)),
+    call.flanking_genes.length > 0 &&
+      paragraph(`Of these, past the last altered probe: ${call.flanking_genes.join(", ")}`),
     others.length > 0 && paragraph("Other genes: ", geneList(others, [], 12)),
     call.tracks.length > 0 && paragraph(call.tracks.map(trackText).join("; ")),
   ];

@@ -1,23 +1,17 @@
 """Strata, the default: a Bayesian fit that learns the array's levels, waves and outliers.
 
-A hidden level jumps now and then, more readily over a long gap or a centromere, to one of the
-levels that the sample shows elsewhere. The likeliest path gives the segments, and the posterior
-mean the fitted curve.
+A hidden level jumps now and then, more readily over a long gap or a centromere: mostly to one of
+the few levels that the sample shows elsewhere, and else for a short while to any. The likeliest
+path gives the segments, and the posterior mean the fitted curve.
 """
 
 import numpy as np
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.profile import Profile
-from cghflow.numerics.breakpoints import (
-    PLAUSIBLE,
-    levels,
-    merge_unsupported,
-    reported_means,
-    survey,
-)
+from cghflow.numerics.breakpoints import PLAUSIBLE, survey
+from cghflow.numerics.levels import LONE_LEVEL, levels, reported_means, shared_levels
 from cghflow.numerics.noise import Noise
-from cghflow.numerics.scatter import chromosome_scatter
 from cghflow.numerics.threads import over_chromosomes
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
 from cghflow.segmentation.methods.strata.chain import (
@@ -27,11 +21,11 @@ from cghflow.segmentation.methods.strata.chain import (
     wave_estimate,
     wave_filter,
 )
-from cghflow.segmentation.methods.strata.faint import with_faint_changes
-from cghflow.segmentation.methods.strata.short import with_short_changes
 
 _EXTREME = 10.0  # log2; no true level lies beyond
-_BACK_TO_ZERO = 0.5  # the share of jumps that land on 0
+_ONE_COPY = 0.6  # log2; most changes are of about this size or less
+_BRIEF = 10  # probes: the mean length of a change to a level that nothing else shows
+_PATHS = 3  # the likeliest path stands for all those that place a jump slightly otherwise
 
 
 class Parameters(MethodParameters, frozen=True):
@@ -40,42 +34,77 @@ class Parameters(MethodParameters, frozen=True):
 
 def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     ends = profile.bounds()
-    bounds, noise = survey(profile)
-    scatter = chromosome_scatter(profile, noise.sd)
-    scatter_from = dict(zip(ends.tolist(), scatter.tolist(), strict=False))
+    bounds, noise, scale, values = survey(profile)
     log2 = np.concatenate(
-        over_chromosomes(lambda span: _without_lone_outliers(profile.log2[span], noise.sd), ends)
+        over_chromosomes(lambda span: _without_lone_outliers(values[span], noise.sd), ends)
     )
-    gaps = _gap_weights(profile, context.centromeres)
-    waves = wave_filter(noise)
-    chain = _learn_chain(log2, bounds, ends, noise)
+    gaps, waves = _gap_weights(profile, context.centromeres), wave_filter(noise)
 
     def path(span: slice) -> Integers:
-        sd = waves[4] * scatter_from[span.start]
-        return span.start + best_path(log2[span], gaps[span], chain, waves, sd)
-
-    bounds = np.concatenate((*over_chromosomes(path, ends), ends[-1:]))
-    # The chain has weighed each step; this removes those that only its grid of levels caused.
-    bounds, means = merge_unsupported(
-        bounds, levels(log2, bounds, noise.sd), ends, noise, PLAUSIBLE
-    )
-    residuals = log2 - np.repeat(means, np.diff(bounds))
-    # Far levels are noisier than the array's noise says, and are left as they are.
-    weights = (np.abs(means) < 1) / scatter[np.searchsorted(ends, bounds[:-1], "right") - 1]
-    scanned = residuals * np.repeat(weights, np.diff(bounds))
-    bounds = with_short_changes(scanned, bounds, ends, gaps, noise)
-    chain = _learn_chain(log2, bounds, ends, noise)
+        return span.start + best_path(log2[span], gaps[span], chain, waves)
 
     def curve(span: slice) -> tuple[Floats, Floats]:
         flat = log2[span] - wave_estimate(residuals[span], waves)
-        return posterior(flat, gaps[span], chain, noise.sd * scatter_from[span.start])
+        mean, jump = posterior(flat, gaps[span], chain, noise.sd)
+        return np.clip(mean, flat.min(), flat.max()), jump
 
+    chain = _learn_chain(log2, bounds, ends, noise)
+    bounds = np.concatenate((*over_chromosomes(path, ends), ends[-1:]))
+    # The chain has weighed each step; this removes those that only its list of levels caused.
+    means = levels(log2, bounds, noise.sd)
+    bounds, means = noise.merge_unsupported(bounds, means, ends, PLAUSIBLE)
+    residuals = log2 - np.repeat(means, np.diff(bounds))
+    chain = _learn_chain(log2, bounds, ends, noise)
     fitted, jumps = map(np.concatenate, zip(*over_chromosomes(curve, ends), strict=True))
-    bounds = _median_breakpoints(bounds, levels(log2, bounds, noise.sd), ends, jumps, noise.sd)
-    fitted = with_faint_changes(fitted, log2, ends, noise.sd)
-    fitted = _on_levels(fitted, bounds, levels(log2, bounds, noise.sd), noise)
+    bounds = _median_breakpoints(bounds, means, ends, jumps, noise.sd)
     means = reported_means(profile.log2, bounds, noise.sd)
-    return Estimate(fitted=fitted, bounds=bounds, means=means)
+    return Estimate(fitted=scale.log2(fitted), bounds=bounds, means=means)
+
+
+def _learn_chain(log2: Floats, bounds: Integers, ends: Integers, noise: Noise) -> Chain:
+    """Each shared level is entered and left as often as the segments show.
+
+    Beside them, every profile is credited with unchanged DNA at 0 and with one brief change.
+    """
+    sizes, sd = np.diff(bounds), noise.sd
+    means = np.append(0, levels(log2, bounds, sd))
+    errors = np.append(noise.drift, np.sqrt(noise.mean_variance(sizes)))
+    shared, level = shared_levels(means, errors)
+    zero, level = level[0], level[1:]
+    shared[zero] = 0
+    inner = ~np.isin(bounds, ends) / 2
+    count, probes, steps = (
+        np.bincount(level, each, shared.size) for each in (None, sizes, inner[:-1] + inner[1:])
+    )
+    weight = np.maximum(count - 1, LONE_LEVEL)
+    weight[zero] = count[zero] + 1
+    jumps = steps.sum() + 1
+    leave = _PATHS * (steps + 2) / (probes + log2.size / jumps)
+
+    grid = _level_grid(sd)
+    width = np.gradient(grid)
+    fresh = width / (1 + (grid / max(_ONE_COPY, 2 * sd)) ** 2)
+    prior = np.append(weight / weight.sum() * jumps, fresh / fresh.sum()) / (jumps + 1)
+    leave = np.minimum(np.append(leave, np.full(grid.size, 1 / _BRIEF)), 0.25)
+    order = np.argsort(heights := np.append(shared, grid))
+    # The share of Student's t on 3 degrees of freedom that gives the heavier tail as it is seen.
+    heavy = (2 * noise.share_beyond(np.array([-3.5, 3.5]) * sd).max() - 0.002) / 0.045
+    return Chain(
+        levels=heights[order],
+        prior=prior[order],
+        start=(prior / leave / (prior / leave).sum())[order],
+        leave=leave[order],
+        spread=np.append(np.zeros(shared.size), width / 3)[order],
+        tail=float(np.clip(heavy, 0.005, 0.6)),
+    )
+
+
+def _level_grid(sd: float) -> Floats:
+    """From the least change that a few probes could show, and ever wider apart."""
+    side = [sd]
+    while (level := side[-1]) < _EXTREME:
+        side.append(level + max(0.7 * sd, 0.25 * level))
+    return np.array([-level for level in side[::-1]] + side)
 
 
 def _without_lone_outliers(log2: Floats, sd: float) -> Floats:
@@ -111,55 +140,13 @@ def _gap_weights(profile: Profile, centromeres: dict[int, int]) -> Floats:
     return weights
 
 
-def _level_grid(sd: float) -> Floats:
-    """Under half of the noise apart near 0, and ever wider, as far levels are also noisier."""
-    side = [0.0]
-    while (level := side[-1]) < _EXTREME:
-        side.append(level + max(0.4 * sd, 0.1 * level) + 0.15 * max(level - 1, 0))
-    return np.array([-level for level in side[:0:-1]] + side)
-
-
-def _learn_chain(log2: Floats, bounds: Integers, ends: Integers, noise: Noise) -> Chain:
-    """Jumps are as frequent as the segments show, and land on their levels or back on 0."""
-    grid = _level_grid(noise.sd)
-    width = np.gradient(grid)
-    zero = grid == 0
-    means = levels(log2, bounds, noise.sd)
-    error = np.sqrt(noise.mean_variance(np.diff(bounds)))
-    changed = np.abs(means) > 3 * error
-    reach = max(0.6, 2 * noise.sd)
-    anywhere = width * np.abs(grid) / (np.abs(grid) + noise.sd) / (1 + (grid / reach) ** 2) ** 1.5
-    blur = np.hypot(error[changed, None], width / 2)
-    shown = width / blur * np.exp(-0.5 * ((grid - means[changed, None]) / blur) ** 2)
-    shown /= shown.sum(axis=1, keepdims=True) + 1e-300
-    # A lone aberration must not vouch for itself.
-    trust = 0.85 * changed.sum() ** 2 / (changed.sum() ** 2 + 50)
-    target = (1 - trust) * anywhere / anywhere.sum() + trust * shown.sum(0) / max(changed.sum(), 1)
-    target /= target.sum()
-
-    # More than the count shows: one path stands for all that place its jumps slightly otherwise.
-    rate = max((bounds.size - ends.size + 1) / (log2.size + 50), 1e-4) * 2.5
-    # Changes are shorter than what lies between them, and far levels are the shortest.
-    leave = np.where(zero, rate, 5 * rate) + 0.05 * np.clip(np.abs(grid) - 1, 0, 1)
-    prior = _BACK_TO_ZERO * zero + (1 - _BACK_TO_ZERO) * target
-    start = prior / leave
-    return Chain(
-        levels=grid,
-        prior=prior,
-        start=start / start.sum(),
-        leave=np.minimum(leave, 0.25),
-        spread=np.hypot(width / 3, 0.15 * np.maximum(np.abs(grid) - 1, 0)),
-        tail=float(np.clip((noise.share_beyond(3.5 * noise.sd) - 0.002) / 0.045, 0.03, 0.6)),
-    )
-
-
 def _median_breakpoints(
     bounds: Integers, means: Floats, ends: Integers, jumps: Floats, sd: float
 ) -> Integers:
     """Each breakpoint at the median of its posterior, which errs less than the mode."""
     inner = np.flatnonzero(~np.isin(bounds, ends))
     at = bounds[inner]
-    reach = np.minimum(3 + 20 * (sd / (means[inner] - means[inner - 1])) ** 2, 2000).astype(int)
+    reach = np.minimum(3 + 8 * (sd / (means[inner] - means[inner - 1])) ** 2, 2000).astype(int)
     first = at - np.clip((at - bounds[inner - 1]) // 2 - 1, 0, reach)
     last = at + np.clip((bounds[inner + 1] - at) // 2 - 1, 0, reach)
     total = np.cumsum(jumps)
@@ -167,11 +154,3 @@ def _median_breakpoints(
     moved = bounds.copy()
     moved[inner] = np.where(total[last] - total[first - 1] > 0.2, np.clip(median, first, last), at)
     return moved
-
-
-def _on_levels(fitted: Floats, bounds: Integers, means: Floats, noise: Noise) -> Floats:
-    """Shift each clearly changed segment off the grid, onto its own level."""
-    sizes = np.diff(bounds)
-    clear = means**4 / (means**4 + (16 * noise.mean_variance(sizes)) ** 2)
-    shift = clear * (means - np.add.reduceat(fitted, bounds[:-1]) / sizes)
-    return fitted + np.repeat(shift, sizes)

@@ -59,14 +59,14 @@ def wave_filter(noise: Noise) -> Floats:
     return np.array([a1, a2, g1, g2, total**0.5, 1 / (2 - unexplained)])
 
 
-def best_path(log2: Floats, gaps: Floats, chain: Chain, waves: Floats, sd: float) -> Integers:
+def best_path(log2: Floats, gaps: Floats, chain: Chain, waves: Floats) -> Integers:
     """The first probe of each segment on the likeliest path through one chromosome.
 
     Each level's best path carries its own estimate of the waves, so that a slow swell is followed
     and only a sudden, lasting change is worth a jump.
     """
     began = np.zeros(log2.size, dtype=np.int64)
-    _viterbi(log2, gaps, *_table(chain, log2, sd), chain.tail, waves, began)
+    _viterbi(log2, gaps, *_table(chain, log2, waves[4]), chain.tail, waves, began)
     starts = [int(began[-1])]
     while starts[-1] > 0:
         starts.append(int(began[starts[-1] - 1]))

@@ -1,11 +1,14 @@
 """How much of its chromosome a call takes, and how far its true ends may lie."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from cghflow.model.arrays import Integers
 from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.fit import Extent
 from cghflow.model.genome import Genome
+from cghflow.model.parameters import FOCAL_BASES
 from cghflow.model.profile import Profile
 
 _WHOLE = 0.9
@@ -32,33 +35,40 @@ class Chromosome:
             last - first >= self.length / 3
             and (genome is not None or self.length >= _SHORTEST_SPAN)
         )
-        self.arms: list[tuple[int, int]] = []
+        self.arms: dict[str, tuple[int, int]] = {}
         if centromere is not None and self.covered:
             split = int(np.searchsorted(positions, centromere, "right"))
-            for arm, length in (
-                (positions[:split], centromere),
-                (positions[split:], self.length - centromere),
+            for name, arm, length in (
+                ("p", positions[:split], centromere),
+                ("q", positions[split:], self.length - centromere),
             ):
                 if arm.size > 1 and arm[-1] - arm[0] >= length / 3:
-                    self.arms.append((int(arm[0]), int(arm[-1])))
+                    self.arms[name] = int(arm[0]), int(arm[-1])
 
     def extent(self, first: int, stop: int) -> Extent:
-        if not self.covered:
-            return "focal"
         first, stop = first - self.offset, stop - self.offset
         start, end = int(self.positions[first]), int(self.positions[stop - 1])
+        if end - start < FOCAL_BASES:
+            return "focal"
+        if not self.covered:
+            return "regional"
         share = (end - start) / (self.positions[-1] - self.positions[0])
         if share >= _WHOLE and stop - first >= _WHOLE * self.positions.size:
             return "chromosome"
-        shares = [(min(end, b) - max(start, a)) / (b - a) for a, b in self.arms]
+        shares = [(min(end, b) - max(start, a)) / (b - a) for a, b in self.arms.values()]
         # With no known centromere, an arm is taken as half of the chromosome.
-        return "arm" if max(shares, default=2 * share) >= _ARM else "focal"
+        return "arm" if max(shares, default=2 * share) >= _ARM else "regional"
 
     def outer_bounds(self, first: int, stop: int) -> tuple[int, int]:
         """The positions of the flanking probes, or the ends of the chromosome."""
         first, stop = first - self.offset, stop - self.offset
         before = int(self.positions[first - 1]) if first else min(1, int(self.positions[0]))
         return before, int(self.positions[stop]) if stop < self.positions.size else self.length
+
+
+def chromosomes_of(profile: Profile, genome: Genome | None) -> dict[int, Chromosome]:
+    spans = pairwise(profile.bounds().tolist())
+    return {int(profile.chromosome[span[0]]): Chromosome(profile, *span, genome) for span in spans}
 
 
 def _widest_gap(positions: Integers) -> int | None:
