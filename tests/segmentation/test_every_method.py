@@ -61,10 +61,11 @@ def test_constant_data_are_one_segment(method, value, size):
 @every_method
 @pytest.mark.parametrize("step", [0.1, 0.25, 0.5, 1.0])
 def test_copes_with_ties(method, step):
-    log2 = np.round(gain() / step) * step
-    fit = cghflow.segment(log2, method=method)
-    assert_sound(fit, log2)
-    assert_calls_the_gain(fit)
+    for seed in range(5):
+        log2 = np.round(gain(seed) / step) * step
+        fit = cghflow.segment(log2, method=method)
+        assert_sound(fit, log2)
+        assert_calls_the_gain(fit)
 
 
 @every_method

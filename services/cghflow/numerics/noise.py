@@ -121,7 +121,9 @@ def measure_noise(log2: Floats, bounds: Integers, levels: Floats, first: Noise) 
         (sd, waves), (_, worst) = fit(windows[-1] / 2), fit(2 * windows[-1])
     elif (freedom := log2.size - sizes.size) >= _ASSUMED_PROBES:
         sd = max(math.sqrt(residuals @ residuals / freedom), least)
-    below = np.searchsorted(ordered, _SIGNED * sd)
+    # A rounded value stands for all within half a unit, or its own ties would not count as beyond.
+    half_unit = least * math.sqrt(3) if least > LEAST_SD else 0
+    below = np.searchsorted(ordered, _SIGNED * sd - np.sign(_SIGNED) * half_unit)
     beyond = np.where(_SIGNED < 0, below, ordered.size - below)
     tails = (beyond + _ASSUMED_PROBES * first.tails) / (ordered.size + _ASSUMED_PROBES)
     return Noise(sd, waves, tails, worst)

@@ -42,7 +42,8 @@ class EvenScale(Struct, frozen=True):
         # Limited, since a block may straddle a step.
         steps = np.minimum(steps, 6 * steps[:, [_BLOCK // 2]])
         spread = np.sqrt(np.mean(steps**2, axis=1)) + LEAST_SD
-        spread /= np.minimum(spread, 2 * median(spread)).mean() if spread.size else 1
+        # In coarsely rounded data, most blocks show no spread at all.
+        spread /= max(np.minimum(spread, 2 * median(spread)).mean() if spread.size else 0, sd)
         below = min(_growth(-level, spread, sd, _USUAL_GROWTH), 1)
         # More scatter than that within an amplicon is its own fine structure.
         above = min(_growth(level, spread, sd, 0), _USUAL_GROWTH)
