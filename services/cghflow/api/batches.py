@@ -13,8 +13,13 @@ from cghflow.pipeline.inputs import Inputs, as_paths
 from cghflow.pipeline.options import parse_options
 from cghflow.pipeline.result import CohortResult, SampleResult, collect
 from cghflow.references.builds import installed_references
-from cghflow.reporting.document import DOCUMENT_FILE
-from cghflow.reporting.folder import FolderFiles, batch_folders, result_folders, save_files
+from cghflow.reporting.folder import (
+    FolderFiles,
+    batch_folders,
+    is_result,
+    result_folders,
+    save_files,
+)
 from cghflow.sheets.local import plan
 
 CohortInput = SampleResult | str | Path
@@ -82,5 +87,5 @@ def _sources(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     files = sorted([*path.glob("[!.]*.seg"), *path.glob("[!.]*.seg.gz")])
-    has_results = (path / DOCUMENT_FILE).is_file() or batch_folders(path)
+    has_results = is_result(path) or batch_folders(path)
     return files if files and not has_results else result_folders(path)

@@ -13,7 +13,7 @@ from cghflow.model.profile import Profile
 from cghflow.numerics.breakpoints import survey
 from cghflow.numerics.density import bin_index, gaussian_blur, peaks
 from cghflow.numerics.levels import levels
-from cghflow.numerics.spread import median
+from cghflow.numerics.spread import median, thinned
 
 _LONGEST_GAP = 5_000_000
 """A probe says nothing of DNA that is further away, such as across a centromere."""
@@ -53,7 +53,7 @@ def weighted_median(values: Floats, weights: Floats) -> float:
 def find_levels(profile: Profile) -> Levels:
     """Peaks in the density of segment means, which are far sharper than those of the probes."""
     log2 = profile.log2
-    shift = median(log2[:: 1 + log2.size // 20_000])
+    shift = median(thinned(log2))
     bounds, noise, *_ = survey(replace(profile, log2=log2 - shift))
     segments = Segments(bounds, levels(log2, bounds, noise.sd))
     length = np.add.reduceat(probe_lengths(profile), segments.bounds[:-1])

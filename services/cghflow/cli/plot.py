@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from cghflow.model.errors import InputError, blaming
-from cghflow.reporting.document import DOCUMENT_FILE
-from cghflow.reporting.folder import FolderFiles
+from cghflow.reporting.folder import FolderFiles, is_result
 from cghflow.reporting.parameters import View
 
 
@@ -24,7 +23,7 @@ def command(
     """Draw a view of a stored result as PNG, SVG or PDF."""
     from cghflow.reporting.figures.views import draw, picture
 
-    if not (result / DOCUMENT_FILE).is_file():
+    if not is_result(result):
         raise InputError(f"{result} is no result folder. Give that of one sample.")
     content = picture(
         draw(FolderFiles(result), result, view, region), out.suffix.lower().lstrip("."), dpi

@@ -13,7 +13,7 @@ from cghflow.model.fit import Segments
 from cghflow.model.normalization import SlideImage
 from cghflow.normalization.spot_groups import SpotGroups
 from cghflow.numerics.density import gaussian_blur
-from cghflow.numerics.spread import mad
+from cghflow.numerics.spread import mad, thinned
 
 _LEAST_PROBES = 300
 _SPOTS_PER_CELL = 6
@@ -51,7 +51,7 @@ class _Grid:
 
     def robust_means(self, values: Floats) -> Floats:
         """Huber's estimate for each cell, by a few steps from zero; NaN where a cell is empty."""
-        limit = 2.5 * mad(values[:: 1 + values.size // 20_000]) + 1e-3
+        limit = 2.5 * mad(thinned(values)) + 1e-3
         spots = np.maximum(self.spots, 1)
         means = self.sums(np.clip(values, -4 * limit, 4 * limit)) / spots
         means += self.sums(np.clip(values - means.ravel()[self.cell], -limit, limit)) / spots

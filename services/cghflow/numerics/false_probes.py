@@ -5,7 +5,7 @@ import numpy as np
 from cghflow.model.arrays import Flags, Floats
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.profile import Profile
-from cghflow.numerics.spread import median
+from cghflow.numerics.spread import median, thinned
 
 _BY_CHANCE = 0.02  # per array: how many such runs dead probes must be expected to give
 _FEW, _RARE = 10, 0.0025  # so many, or this share, do no harm and may be small deletions
@@ -44,7 +44,7 @@ def _dead(log2: Floats) -> Flags:
 
     A longer run is a deletion.
     """
-    low = log2 < median(log2[:: 1 + log2.size // 20_000]) - _NO_SIGNAL
+    low = log2 < median(thinned(log2)) - _NO_SIGNAL
     if low.sum() < max(_FEW, _RARE * low.size):
         return np.zeros_like(low)
     bounds = run_bounds(low.astype(np.int32))

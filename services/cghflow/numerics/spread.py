@@ -18,6 +18,11 @@ def median(values: Floats) -> float:
     return float(ordered[(values.size - 1) // 2] + ordered[values.size // 2]) / 2
 
 
+def thinned(values: Floats) -> Floats:
+    """At most 20,000, evenly spaced: enough for a median or a spread."""
+    return values[:: 1 + values.size // 20_000]
+
+
 def derivative_spread(log2: Floats) -> float:
     """DLRS: the interquartile range of neighbour differences over 1.349 * sqrt(2)."""
     if log2.size < 2:

@@ -55,7 +55,7 @@ def write_folder(files: Mapping[str, bytes], destination: Path, overwrite: bool 
         if path.anchor or not path.parts or ".." in path.parts:
             raise ValueError(f"{name!r} is no path inside a result folder")
     exists = FileExistsError(errno.EEXIST, "A result is already there", str(destination))
-    overwrite = overwrite and (destination / DOCUMENT_FILE).is_file()
+    overwrite = overwrite and is_result(destination)
     if not overwrite and (destination.exists() or destination.is_symlink()):
         raise exists
     partial = destination.parent / f".partial-{uuid.uuid4().hex}"
@@ -98,6 +98,10 @@ def save_files(files: Mapping[str, bytes], folder: Path) -> None:
             write_file(content, folder / name)
 
 
+def is_result(path: Path) -> bool:
+    return (path / DOCUMENT_FILE).is_file()
+
+
 def batch_folders(path: Path) -> list[Path]:
     # A hidden folder is a result that is still being written.
     return sorted(file.parent for file in path.glob(f"[!.]*/{DOCUMENT_FILE}"))
@@ -105,7 +109,7 @@ def batch_folders(path: Path) -> list[Path]:
 
 def result_folders(path: Path) -> list[Path]:
     """The folder itself, or the results of a batch."""
-    if (path / DOCUMENT_FILE).is_file():
+    if is_result(path):
         return [path]
     found = batch_folders(path)
     if not found:

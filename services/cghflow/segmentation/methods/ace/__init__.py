@@ -11,6 +11,7 @@ from msgspec import Meta
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.profile import Profile
 from cghflow.numerics.jit import kernel
+from cghflow.numerics.medians import prefix_sums
 from cghflow.segmentation.method import Context, Estimate, MethodParameters
 from cghflow.segmentation.methods.ace.levels import LEVELS
 from cghflow.segmentation.methods.ace.runs import find_runs, strictest_level
@@ -41,7 +42,7 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     level = np.where(called > 0, np.abs(fdr - parameters.fdr), np.inf).argmin()
     chosen = np.flatnonzero(strictest <= level)
     start, stop = runs.start[chosen], runs.stop[chosen]
-    sums = np.concatenate(([0], log2.cumsum()))
+    sums = prefix_sums(log2)
     return regions_estimate(
         profile,
         start,
