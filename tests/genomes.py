@@ -73,7 +73,7 @@ def simulate_genome(conditions: Conditions, seed: int) -> SimulatedGenome:
     copies = _copy_numbers(conditions, np.array(arms), random)
     # Even pure DNA keeps some signal where both copies are lost.
     truth = np.log2(np.maximum(1 + conditions.purity * (copies / 2 - 1), 0.05))
-    log2 = truth + conditions.noise * _errors(conditions, random)
+    log2 = truth + conditions.noise * errors(conditions, random)
     breakpoints = np.setdiff1d(np.flatnonzero(np.diff(copies)) + 1, ends)
     profile = Profile(np.repeat(codes, np.diff(ends)), position, log2)
     return SimulatedGenome(profile, truth, breakpoints)
@@ -148,7 +148,7 @@ def _copy_numbers(conditions: Conditions, arms: Integers, random: np.random.Gene
     return copies
 
 
-def _errors(conditions: Conditions, random: np.random.Generator) -> Floats:
+def errors(conditions: Conditions, random: np.random.Generator) -> Floats:
     """In units of the noise."""
     count, freedom = conditions.probes, conditions.degrees_of_freedom
     if freedom is None:

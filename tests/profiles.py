@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cghflow.annotation.stage import annotate
+from cghflow.centralization.stage import centralize
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
+from cghflow.pipeline.parameters import check_parameters
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.stage import call, segment
 from tests.genomes import grid, plant
@@ -14,10 +17,23 @@ from tests.support import shared
 MB = 1_000_000
 
 
+def sample_of(profile, genome=None, **fields):
+    return Sample(name="sample", genome=genome, probe=pa.array([]), profile=profile, **fields)
+
+
 def analyse(profile, method="strata", genome=None, **parameters):
-    sample = Sample(name="sample", genome=genome, probe=pa.array([]), profile=profile)
+    sample = sample_of(profile, genome)
     chosen = SegmentationParameters(**parameters)
     return call(sample, segment(sample, method, chosen), chosen)
+
+
+def analysed(profile, genome=None, sources=(), **options):
+    """From centralization to annotation."""
+    parameters = check_parameters(options)
+    sample = centralize(sample_of(profile, genome, sources=sources), parameters)
+    return annotate(
+        sample, call(sample, segment(sample, "strata", parameters), parameters), parameters
+    )
 
 
 def planted(*changes, sd=0.12, seed=0, chromosomes=24, spacing=200_000):

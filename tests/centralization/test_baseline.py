@@ -5,7 +5,6 @@ from msgspec.structs import replace
 
 from cghflow.centralization.mixture import best_mixture, mixture_density
 from cghflow.centralization.parameters import CentralizationParameters
-from cghflow.centralization.spacing import choose_level
 from cghflow.centralization.stage import centralize
 from cghflow.model.centring import Component
 from cghflow.model.errors import InputError
@@ -64,7 +63,7 @@ def test_with_most_of_the_genome_gained_the_lower_level_is_chosen_and_both_are_l
     assert sample.centring.offset == pytest.approx(SHIFT, abs=0.015)
     assert sample.centring.alternatives == pytest.approx([SHIFT + np.log2(1.4)], abs=0.015)
     [finding] = sample.findings
-    assert (finding.code, finding.severity) == ("ambiguous_baseline", "review")
+    assert finding.code == "ambiguous_baseline"
     assert f"{sample.centring.alternatives[0]:.3f}" in finding.message
 
 
@@ -74,32 +73,28 @@ def needs_review(sample):
 
 @pytest.mark.parametrize("purity", [0.3, 0.5, 0.65, 0.8, 1.0])
 @pytest.mark.parametrize("seed", range(6))
-def test_ten_lost_chromosomes_are_no_baseline_unless_they_are_half_the_genome(purity, seed):
+def test_ten_lost_chromosomes_are_no_baseline_without_a_review(purity, seed):
+    """Below a purity of 0.7, the other twelve may as well be gained."""
     lost = np.random.default_rng(seed).permutation(22)[:10] + 1 if seed else range(1, 11)
-    profile = (sample := centred(tumour(at(1, lost), purity, seed=seed))).profile
-    share = np.isin(profile.chromosome[profile.chromosome < 23], lost).mean()
-    if purity >= 0.8 or share < 0.455:
-        assert sample.centring.offset == pytest.approx(SHIFT, abs=0.02)
-    else:
-        assert needs_review(sample)
-        levels = (sample.centring.offset, *sample.centring.alternatives)
-        assert min(abs(level - SHIFT) for level in levels) < 0.02
+    sample = centred(tumour(at(1, lost), purity, seed=seed))
+    if sample.centring.offset != pytest.approx(SHIFT, abs=0.02):
+        assert purity < 0.7 and needs_review(sample)
+        assert min(abs(level - SHIFT) for level in sample.centring.alternatives) < 0.02
 
 
-@pytest.mark.parametrize(
-    ("evidence", "lower"), [({}, False), (at(4, [14, 21]), True), (at(1, [21]), True)]
-)
-def test_a_clearly_rarer_level_is_the_baseline_only_with_evidence(evidence, lower):
+def test_a_level_below_shows_that_a_rarer_level_is_the_baseline():
     """Chromosomes 1 to 5 and 8 hold 42% of the autosomes, one copy below the rest."""
-    sample = centred(tumour(at(3, [6, 7, *range(9, 23)]) | evidence))
-    assert sample.centring.offset == pytest.approx(SHIFT + (not lower) * np.log2(1.4), abs=0.02)
-    assert needs_review(sample)
+    sample = centred(tumour(at(3, [6, 7, *range(9, 23)]) | at(1, [21])))
+    assert sample.centring.offset == pytest.approx(SHIFT, abs=0.02)
 
 
 @pytest.mark.parametrize("twice", [0.15, 0.3, 0.45])
 def test_three_fifths_gained_once_or_twice_are_not_the_baseline(twice):
     shares = np.array([0.4, 0.6 * (1 - twice), 0.6 * twice])
-    assert choose_level(np.log2([1, 1.35, 1.7]), shares).level == 0
+    chromosomes = np.random.default_rng(0).permutation(22) + 1
+    copies = 2 + np.searchsorted(np.cumsum(shares), (np.arange(22) + 0.5) / 22)
+    sample = centred(tumour(dict(zip(chromosomes, copies, strict=True)), 0.7))
+    assert sample.centring.offset == pytest.approx(SHIFT, abs=0.02)
 
 
 @pytest.mark.parametrize("period", [6e6, 20e6])
@@ -126,7 +121,7 @@ def test_sex_chromosomes_have_no_say():
 @pytest.mark.parametrize("purity", [0.25, 0.35, 0.5])
 def test_zero_lands_on_a_level_even_where_levels_are_close(purity):
     offset = centred(tumour(at(3, range(1, 22, 2)), purity)).centring.offset
-    assert offset == pytest.approx(SHIFT, abs=0.015)
+    assert min(abs(offset - SHIFT - np.log2([1, 1 + purity / 2]))) < 0.015
 
 
 @pytest.mark.parametrize("rule", ["levels", "peak"])

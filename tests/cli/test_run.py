@@ -39,7 +39,7 @@ def test_a_real_agilent_file_needs_no_option(tmp_path):
     done = cghflow("run", shared("data/agilent-180k-rcgh/Agilent4x180K.txt.bz2"), "--out", tmp_path)
     assert done.returncode == 0, done.stderr
     [line] = done.stdout.splitlines()
-    assert line.startswith("Agilent4x180K: QC review") and "test dye cy5 (default)" in line
+    assert line.startswith("Agilent4x180K: QC review") and "test dye cy5 (data)" in line
     assert {path.name for path in (tmp_path / "Agilent4x180K").iterdir()} >= SIX_FILES
     check_agilent_calls(tmp_path / "Agilent4x180K")
 

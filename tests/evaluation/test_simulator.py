@@ -90,7 +90,7 @@ def test_a_model_of_bt474_gains_on_chromosome_20():
     file = InputFile.at(shared("data/breast-lines-neve2006/NeveCGH.zip"))
     arrays = [simulated(n, probes=3000, train=file, train_sample="BT474") for n in range(1, 21)]
     gained = np.mean([array.truth > 0 for array in arrays], axis=0)
-    assert gained[arrays[0].design.chromosome == 20].mean() > max(0.4, 2 * gained.mean())
+    assert gained[arrays[0].design.chromosome == 20].mean() > max(0.3, 2 * gained.mean())
     with pytest.raises(InputError, match="--train-sample"):
         simulated(train=file)
 

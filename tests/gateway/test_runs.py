@@ -231,6 +231,14 @@ def test_reanalysis_is_a_new_version_that_reuses_earlier_stages(server, client, 
     assert reused == {"ingestion", "normalization"}
 
 
+def test_a_baseline_is_not_kept_for_the_other_dye(client, arrays):
+    first = client.submit(arrays[5], baseline=0.25)
+    first.wait()
+    for change, baseline in (({"test_dye": "cy5"}, 0.25), ({"test_dye": "cy3"}, None)):
+        [again] = client.reanalyze(first.run_id, **change).wait()
+        assert again.document["provenance"]["parameters"]["baseline"] == baseline
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -100,7 +100,7 @@ READ = {
     "genepix-snapcgh/10Mbslide29.gpr":
         Read(1, "10Mbslide29", 1760, 1308, "linear", "Log Ratio (532/635)", None, GENEPIX,
              "--probe-map"),
-    "igv/1klines.cn": Read(1, "1klines", 1000, 981, "log2", "Value"),
+    "igv/1klines.cn": Read(1, "1klines", 1000, 988, "log2", "Value"),
     "igv/HindForGISTIC.hg16.cn.gz":
         Read(4, "MCF7_Hind", 56960, 56960, "copy-number", "MCF7_Hind", None,
              {"scale": "copy-number"}, "--scale copy-number"),

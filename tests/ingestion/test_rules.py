@@ -127,9 +127,17 @@ def test_units(tmp_path, position, divisor, options):
 def test_x_is_24_only_where_there_is_no_23(tmp_path):
     rows = table(LOG2, chromosome=lambda p: p.code + (p.code > 22))
     assert_known(spots_of(read_table(tmp_path, rows)))
-    spots = spots_of(read_table(tmp_path, [*table(LOG2), [25, 1000, 0.5]]))
+    spots = spots_of(read_table(tmp_path, [*table(LOG2), [25, 20_000_000, 0.5]]))
     assert_known(spots)
     assert spots.source.dropped == {"unplaced": 1}
+
+
+@pytest.mark.parametrize("label", ["XY", "chrXY", 25])
+def test_pseudoautosomal_probes_lie_on_x(tmp_path, label):
+    tips = [[label, position, 0.5] for position in (600_000, 1_200_000, 155_000_000)]
+    spots = spots_of(read_table(tmp_path, [*table(LOG2), *tips]))
+    assert spots.chromosome[-3:].tolist() == [23] * 3
+    assert not spots.source.dropped
 
 
 def test_indices_and_annotations_are_no_samples(tmp_path):

@@ -114,6 +114,19 @@ def test_replicates_of_opposite_sign_are_a_finding_but_opposite_waves_are_not():
     assert codes(prepared(pair(first, swapped(second)))) == []
 
 
+@pytest.mark.parametrize("other", [{"seed": 5}, {"seed": 6, "altered": 0.05}, {"model": "flat"}])
+def test_unrelated_arrays_are_no_replicates(other):
+    sample = prepared(pair(simulated().raw(), simulated(2, **other).raw()))
+    [finding] = [each for each in sample.findings if each.code == "replicates_disagree"]
+    assert finding.severity == "fail" and "not of one sample" in finding.message
+
+
+def test_a_replicate_may_answer_half_as_strongly():
+    one = simulated(purity=0.9)
+    weak = simulated(2, one.karyotype, purity=0.5)
+    assert "replicates_disagree" not in codes(prepared(pair(one.raw(), weak.raw())))
+
+
 def test_arrays_of_two_designs_are_no_replicates():
     with pytest.raises(InputError, match="share few probes"):
         prepared(pair(simulated().raw(), simulated(design_seed=1).raw()))

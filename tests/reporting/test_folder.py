@@ -90,7 +90,7 @@ def test_a_result_reads_back(stored, tmp_path):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("result.json", lambda _: json.dumps({"format_version": 2}).encode(), "later release"),
+        ("result.json", lambda _: json.dumps({"format_version": 3}).encode(), "later release"),
         ("result.json", lambda text: text[:50], "damaged"),
         ("analysis.bin", lambda data: data[:-20], "damaged"),
         ("probes.tsv", lambda text: b"\n".join(text.split(b"\n")[:100]), "99 of 3000 probes"),

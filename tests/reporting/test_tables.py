@@ -85,7 +85,7 @@ def test_genes_give_their_segment_and_their_own_probes(files):
 def test_result_has_a_flat_summary_and_provenance(files):
     result = json.loads(files["result.json"])
     summary = result["summary"]
-    assert result["format_version"] == 1
+    assert result["format_version"] == 2
     assert not any(isinstance(value, list | dict) for value in summary.values())
     expected = {"sample": "T1", "qc_verdict": "pass", "method": "strata", "genome": "hg19"}
     expected |= {"probes": 20_000, "calls": 4, "calls_amplification": 1, "probes_dropped": 12}

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -34,11 +36,13 @@ def test_any_profile_gives_a_sound_result(method):
         assert np.isfinite([*fit.fitted, *fit.segments.mean, fit.noise, fit.waviness]).all()
         assert (np.diff(bounds) > 0).all()
         assert np.isin(profile.bounds(), bounds).all()
+        for before, after in pairwise(fit.states):
+            assert after.chromosome > before.chromosome or after.start == before.end + 1
         stop = 0
         for call in fit.calls:
             assert call.first_probe >= stop
             assert call.outer_start <= call.start <= call.end <= call.outer_end
-            assert call.copy_number >= 0
+            assert call.copy_number is None or call.copy_number >= 0
             assert 0 < call.q_value < 0.05
             stop = call.first_probe + call.probes
 

@@ -15,7 +15,7 @@ from cghflow.annotation.gene_values import (
 )
 from cghflow.annotation.headline import top_findings
 from cghflow.annotation.parameters import AnnotationParameters
-from cghflow.annotation.qc.dye_swap import dye_swap_findings
+from cghflow.annotation.qc.dye_swap import mirrored_drivers
 from cghflow.annotation.qc.verdict import assess
 from cghflow.annotation.ranking import HIGH_LEVEL, ranked_calls, ranked_genes
 from cghflow.annotation.tracks import track_findings, track_names, track_overlaps
@@ -65,7 +65,7 @@ def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Anal
     elif genome:
         findings.append(_no_genes(genome))
 
-    findings += dye_swap_findings(profile, fit.sexes, calls, genome)
+    findings += mirrored_drivers(calls)
     standings = catalogue.standings if catalogue else {}
     ranked = ranked_calls(calls, standings)
     return Analysis(

@@ -87,10 +87,10 @@ def centralize(
     if not profile.log2.size:
         raise InputError("There is no finite log2 ratio to centre.")
     sample = stage.centralize(_sample(profile), parse_options(CentralizationParameters, options))
-    for finding in sample.findings:
+    assert sample.centring and sample.model
+    for finding in (*sample.findings, *sample.model.findings):
         if finding.severity != "note":
             warnings.warn(finding.message, stacklevel=2)
-    assert sample.centring
     return float(sample.centring.offset)
 
 
@@ -175,7 +175,8 @@ class Segmentation:
             for name in ("first_probe", "probes")
         )
         names = ("call", "log2", "q_value", "copy_number", "extent")
-        return self._table(first, probes, {n: [getattr(c, n) for c in calls] for n in names})
+        table = self._table(first, probes, {n: [getattr(c, n) for c in calls] for n in names})
+        return table.astype({"copy_number": float})
 
     def _table(self, first: Integers, probes: Integers, more: dict[str, Any]) -> "pd.DataFrame":
         import pandas as pd

@@ -5,14 +5,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from cghflow.model.parameters import TumourParameters
+
 
 @dataclass(frozen=True, kw_only=True)
-class CentralizationParameters:
+class CentralizationParameters(TumourParameters):
     centring: Annotated[
         Literal["levels", "peak", "none"],
         Meta(
-            description="How the baseline is found: from the length and spacing of the "
-            "copy-number levels, by the plain peak rule of Chen et al., or not at all."
+            description="How the baseline is found: by fitting whole copy numbers to the "
+            "levels, by the plain peak rule of Chen et al., or not at all."
         ),
     ] = "levels"
     baseline: Annotated[

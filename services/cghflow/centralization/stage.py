@@ -1,40 +1,37 @@
-"""The centralization stage: find the log2 ratio of unchanged DNA and subtract it."""
+"""The centralization stage: fit the sample's model, and move unchanged DNA to zero."""
 
 import math
 
-import numpy as np
 from msgspec.structs import replace
 
-from cghflow.centralization.levels import Levels, find_levels, probe_lengths, weighted_median
+from cghflow.centralization.levels import with_picture
 from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.centralization.peak_rule import centre_on_peak
 from cghflow.centralization.regions import probes_in
-from cghflow.centralization.spacing import choose_level
+from cghflow.karyotype.candidates import Given
+from cghflow.karyotype.fitting import baselines, fit_model
+from cghflow.karyotype.pieces import Pieces, pieces_of, probe_lengths, weighted_median
 from cghflow.model.centring import Centring
 from cghflow.model.chromosomes import UNPLACED, X, Y
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding, Severity
+from cghflow.model.karyotype import SampleModel
+from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
+from cghflow.numerics.breakpoints import survey
+from cghflow.numerics.spread import median, thinned
 
 _LEAST_AUTOSOMES = 5
 _LEAST_REGION_PROBES = 20
+_REAL_DOUBT = 0.15
+"""The probability of other baselines from which someone should look."""
 _SET_IT = "Set it with --baseline or --normal-region."
 
-_Outcome = tuple[Centring, list[Finding]]
+_Outcome = tuple[Centring | None, list[Finding]]
 
 
 def centralize(sample: Sample, parameters: CentralizationParameters) -> Sample:
     """A baseline that the user gives comes first; otherwise `parameters.centring` decides."""
-    centring, findings = _choose(sample, parameters)
-    return replace(
-        sample,
-        profile=replace(sample.profile, log2=sample.profile.log2 - centring.offset),
-        centring=centring,
-        findings=(*sample.findings, *findings),
-    )
-
-
-def _choose(sample: Sample, parameters: CentralizationParameters) -> _Outcome:
     profile = sample.profile
     if parameters.baseline is not None and parameters.normal_regions:
         raise InputError("Give either a baseline or normal regions, not both.")
@@ -42,75 +39,84 @@ def _choose(sample: Sample, parameters: CentralizationParameters) -> _Outcome:
         raise InputError(f"{sample.name} has no probe to centre. Check its missing values.")
     autosomal = (profile.chromosome != X) & (profile.chromosome != Y)
     autosomes = profile.take(autosomal) if autosomal.any() else profile
-    levels = find_levels(autosomes)
+    pieces, sd = _surveyed(autosomes)
 
+    centring, findings = _preset(sample, autosomes, pieces, parameters)
+    zero = centring.offset if centring else None
+    # The paper's rule finds a peak, and does not claim that it has two copies.
+    normal = None if centring and centring.rule == "peak" else zero
+    given = Given(parameters.purity, parameters.ploidy, normal)
+    offset, model = fit_model(sample, pieces, sd, given, zero)
+    doubt = 1.0
+    if centring is None:
+        centring, doubt = _by_model(pieces, offset, model)
+    if centring.alternatives:
+        findings.append(_ambiguity(centring, "review" if doubt >= _REAL_DOUBT else "warning"))
+    return replace(
+        sample,
+        profile=replace(profile, log2=profile.log2 - offset),
+        centring=centring,
+        model=model,
+        findings=(*sample.findings, *findings),
+    )
+
+
+def _surveyed(profile: Profile) -> tuple[Pieces, float]:
+    """With the noise of a probe."""
+    surveyed = survey(replace(profile, log2=profile.log2 - median(thinned(profile.log2))))
+    return pieces_of(profile, surveyed), surveyed.noise.sd
+
+
+def _preset(
+    sample: Sample, autosomes: Profile, pieces: Pieces, parameters: CentralizationParameters
+) -> _Outcome:
+    """No centring where the model is to choose."""
     if parameters.baseline is not None:
         if not math.isfinite(parameters.baseline):
             raise InputError("The baseline must be a finite log2 value, such as -0.3.")
-        return _centring(levels, parameters.baseline, "given", "The user gave the baseline."), []
+        return with_picture(pieces, parameters.baseline, "given", "The user gave the baseline."), []
     if parameters.normal_regions:
-        return _on_regions(sample, parameters.normal_regions, levels)
+        return _on_regions(sample, parameters.normal_regions, pieces)
     if parameters.centring == "none":
-        return _centring(levels, 0.0, "none", "The user turned centring off."), []
+        return with_picture(pieces, 0.0, "none", "The user turned centring off."), []
 
     findings = []
-    if autosomes.bounds().size <= _LEAST_AUTOSOMES and profile.chromosome[0] != UNPLACED:
+    if autosomes.bounds().size <= _LEAST_AUTOSOMES and autosomes.chromosome[0] != UNPLACED:
         few = "The probes cover only a few chromosomes, whose commonest level may be an aberration"
         # Intensities have no zero of their own to keep.
         if all(step.trace is None for step in sample.normalizations):
             reason = f"{few}, so the ratios were not re-centred."
-            return _centring(levels, 0.0, "none", reason), [Finding("not_centred", "note", reason)]
+            return with_picture(pieces, 0.0, "none", reason), [
+                Finding("not_centred", "note", reason)
+            ]
         message = f"{few}, so the baseline may be wrong. {_SET_IT}"
         findings.append(Finding("few_chromosomes", "warning", message))
-
-    if parameters.centring == "peak":
-        centring, close = centre_on_peak(profile), True
-    else:
-        centring, close = _on_levels(levels)
-    if centring.alternatives:
-        findings.append(_ambiguity(centring, "review" if close else "warning"))
-    return centring, findings
+    return centre_on_peak(sample.profile) if parameters.centring == "peak" else None, findings
 
 
-def _centring(levels: Levels, offset: float, rule: str, reason: str) -> Centring:
-    return Centring(
-        offset=float(offset),
-        rule=rule,
-        reason=reason,
-        mixture=levels.mixture,
-        density_x=levels.x,
-        density_y=levels.density,
-    )
+def _by_model(pieces: Pieces, offset: float, model: SampleModel) -> tuple[Centring, float]:
+    """With the probability of other baselines."""
+    rivals = baselines(model.candidates)[1:]
+    reason = "The level of two copies."
+    if model.leading.baseline_copies > 2:
+        reason = "The middle one of the levels, since the genome is probably doubled."
+    centring = with_picture(pieces, offset, "levels", reason)
+    alternatives = tuple(offset + level for level, _ in rivals)
+    return replace(centring, alternatives=alternatives), sum(chance for _, chance in rivals)
 
 
-def _on_levels(levels: Levels) -> tuple[Centring, bool]:
-    choice = choose_level(levels.height, levels.share)
-    share, most = levels.share[choice.level], levels.share.max()
-    reason = f"The commonest level, with {share:.0%} of the autosomes' length."
-    if share < most:
-        reason = (
-            f"A level with {share:.0%} of the autosomes' length: it explains the others as whole "
-            f"copy numbers better than the commonest, with {most:.0%}, does."
-        )
-    centring = _centring(levels, levels.height[choice.level], "levels", reason)
-    alternatives = tuple(levels.height[choice.rivals].tolist())
-    return replace(centring, alternatives=alternatives), choice.close
-
-
-def _on_regions(sample: Sample, regions: tuple[str, ...], levels: Levels) -> _Outcome:
+def _on_regions(sample: Sample, regions: tuple[str, ...], pieces: Pieces) -> _Outcome:
     normal = sample.profile.take(probes_in(regions, sample.profile, sample.name))
-    own = find_levels(normal)
-    main = np.argmax(own.share)
-    offset, doubt = float(own.height[main]), ""
+    [(offset, share)], doubt = _surveyed(normal)[0].common_levels(0, 1), ""
     if normal.log2.size < _LEAST_REGION_PROBES:
         offset = weighted_median(normal.log2, probe_lengths(normal))
         doubt = f"hold only {normal.log2.size} probes, so the baseline is imprecise"
-    elif own.share[main] < 0.75:
-        doubt = f"are not level: only {own.share[main]:.0%} of their length lies at the baseline"
+    elif share < 0.75:
+        doubt = f"are not level: only {share:.0%} of their length lies at the baseline"
     reason = f"The level of the regions given as normal: {', '.join(regions)}."
     message = f"The normal regions {doubt}. Give larger or other regions."
     findings = [Finding("doubtful_normal_regions", "warning", message)] if doubt else []
-    return _centring(levels, offset, "regions", reason), findings
+    return with_picture(pieces, offset, "regions", reason), findings
 
 
 def _ambiguity(centring: Centring, severity: Severity) -> Finding:

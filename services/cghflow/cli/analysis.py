@@ -70,6 +70,8 @@ def _line(result: "SampleResult") -> str:
     ]
     if found := summary.get("top_findings"):
         parts[-1] += f" ({', '.join(found.split('; ')[:5])})"
+    if summary.get("purity"):
+        parts.append(f"purity {summary['purity']}, ploidy {summary['ploidy']}")
     if summary["test_dye"]:
         parts.append(f"test dye {summary['test_dye']} ({summary['test_dye_source']})")
     if not summary["genome"]:

@@ -86,7 +86,7 @@ def member_from_result(files: Mapping[str, bytes], source: str = "a stored run")
     pieces = [
         piece
         for code, group in groupby(segments, lambda segment: segment.chromosome)
-        if code != UNPLACED and (code != Y or summary.get("sex") == "male")
+        if code != UNPLACED and (code != Y or summary.get("sex") == "male" or calls["Y"])
         for piece in _pieces(code, list(group), calls[NAMES[code]])
     ]
     table = np.array(pieces, dtype=np.float64).reshape(-1, len(_Piece._fields))

@@ -238,6 +238,9 @@ def reanalyse(
 ) -> str:
     with backend.database.read() as connection:
         earlier = find_run(connection, caller, run_id)
+        summaries = connection.scalars(
+            select(samples.c.summary).filter_by(run_seq=earlier.seq)
+        ).all()
     submission = outbox.submission_of(earlier)
     dropped = {option_named(Parameters, name).name for name in reset}
     kept = {
@@ -247,6 +250,8 @@ def reanalyse(
     }
     if "protocol" in changes or "protocol" in dropped:
         kept = _own_choices(backend, caller.project, kept, submission.parameters.protocol)
+    if _turns_round(submission.parameters, changes, dropped, summaries):
+        kept.pop("baseline", None)  # it was a level of ratios with the other sign
     if "methods" in changes:
         methods, options = expand_methods(changes["methods"]), kept.get("method_options", {})
         kept["method_options"] = {k: v for k, v in options.items() if k.split(".")[0] in methods}
@@ -257,6 +262,19 @@ def reanalyse(
     parameters = resolve(backend, caller.project, options, label)
     new = replace(submission, parameters=parameters)
     return submit(backend, caller, [new], idempotency, earlier=earlier)[0]
+
+
+def _turns_round(
+    earlier: Parameters, changes: Options, reset: set[str], summaries: Sequence[Any]
+) -> bool:
+    """Whether test and reference may change places. To confirm the dye that was used does not."""
+    used = {earlier.test_dye or (summary or {}).get("test_dye") for summary in summaries or [None]}
+    return (
+        ("test_dye" in changes and used != {changes["test_dye"]})
+        or tuple(changes.get("replicate_dyes", earlier.replicate_dyes)) != earlier.replicate_dyes
+        or changes.get("invert", earlier.invert) != earlier.invert
+        or any(getattr(earlier, name) for name in reset & {"test_dye", "replicate_dyes", "invert"})
+    )
 
 
 def _own_choices(

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cghflow.ingestion import scales
+from cghflow.ingestion import orientation, scales
+from cghflow.ingestion.brightness import dye_evidence, reference_brightness
 from cghflow.ingestion.channels import usable_intensities
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.placement import Placement
@@ -46,8 +47,7 @@ def assemble(
 ) -> tuple[Spots, list[Finding]]:
     name, ratios = files[0].name, reading.ratios
     findings = [*reading.findings, *_short_file(reading, name)]
-    dye, dye_source = _test_dye(reading, given_dye)
-    swapped = reading.numerator_dye not in (None, dye)
+    located, brightness = placement.positions, None
     sieve = _Sieve(reading.layout.size, f"{name}, column {ratios.column!r}," if ratios else name)
     sieve.drop([*placement.excluded.items(), *reading.flagged.items()])
     measured: dict[str, Any]
@@ -57,42 +57,44 @@ def assemble(
             ratios, sieve.kept, placement.positions.chromosome, name, parameters
         )
         sieve.drop([("out_of_range", np.abs(scaled.log2) > scales.LARGEST_LOG2)])
-        measured = {"log2": -scaled.log2 if swapped != ratios.inverted else scaled.log2}
+        turned = orientation.of_ratios(reading, given_dye, parameters.invert, name)
+        measured = {"log2": -scaled.log2 if turned.swapped != ratios.inverted else scaled.log2}
         scale, scale_source, signal = scaled.scale, scaled.source, {}
         findings += scaled.findings
-        if swapped and reading.test_dye is None:
-            message = (
-                f"The ratios of {name} were taken as Cy5 over Cy3 and inverted, because the test "
-                "dye is cy3. If they already are test over reference, give no test dye."
-            )
-            findings.append(Finding("ratios_inverted", "warning", message))
     else:
         assert reading.numerator is not None and reading.denominator is not None
         test, reference = reading.numerator, reading.denominator
-        if swapped:
-            test, reference = reference, test
+        if parameters.invert:
+            raise InputError(
+                f"{name} holds both channels, and --invert is for ratios. Name the test with "
+                "--test-dye, or with --test-column and --reference-column."
+            )
         sieve.drop([("missing", np.isnan(test.signal + reference.signal))])
+        # Before any spot is judged, since a dim test and a dim reference mean different things.
+        evidence = dye_evidence(test.signal, reference.signal, located, sieve.kept)
+        turned = orientation.of_channels(reading, given_dye, evidence, name)
+        if turned.swapped:
+            test, reference = reference, test
+        brightness = reference_brightness(reference.signal, located, sieve.kept)
         usable = usable_intensities(test, reference, sieve.kept, name)
         sieve.drop(usable.unusable.items())
         measured = {"test": usable.test, "reference": usable.reference}
         scale, scale_source, signal = "linear", "format", usable.signal
-        if dye_source == "default":
-            message = (
-                f"{name} does not say which dye is the test; Cy5 was assumed. If it is Cy3, gains "
-                "and losses are reversed: give --test-dye cy3."
-            )
-            findings.append(Finding("test_dye_assumed", "note", message))
     if reading.layout.slide is not None:
         measured["row"], measured["column"] = reading.layout.slide
     measured |= placement.variables
-    located, kept = placement.positions, sieve.kept
+    kept = sieve.kept
     source = Source(
         files=files,
         format=format_name,
         barcode=reading.barcode,
         design=reading.design,
-        test_dye=dye,
-        test_dye_source=dye_source,
+        test_dye=turned.dye,
+        test_dye_source=turned.source,
+        dye_odds=turned.odds,
+        brightness=brightness,
+        snp_array=reading.snp_array,
+        sex=reading.sex,
         scale=scale,
         scale_source=scale_source,
         position_unit=located.unit,
@@ -111,15 +113,7 @@ def assemble(
         position=located.position[kept],
         **{field: values[kept] for field, values in measured.items()},
     )
-    return spots, [*findings, *placement.findings]
-
-
-def _test_dye(reading: Reading, given: Dye | None) -> tuple[Dye | None, str]:
-    if given:
-        return given, "user"
-    if reading.test_dye:
-        return reading.test_dye, "header"
-    return ("cy5", "default") if reading.numerator_dye else (None, "columns")
+    return spots, [*findings, *turned.findings, *placement.findings]
 
 
 def _short_file(reading: Reading, name: str) -> list[Finding]:

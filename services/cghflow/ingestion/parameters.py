@@ -19,8 +19,11 @@ class IngestionParameters(ReferenceParameters):
     ] = ()
     test_dye: Annotated[
         Literal["cy5", "cy3"] | None,
-        Meta(description="Dye of the test DNA. Default: as the file's header says, else cy5."),
+        Meta(description="Dye of the test DNA. Default: as the header or the data say, else cy5."),
     ] = None
+    invert: Annotated[
+        bool, Meta(description="Turn a file's ratios round: they are reference over test.")
+    ] = False
     replicate_dyes: Annotated[
         tuple[Literal["cy5", "cy3"], ...],
         Meta(description="Combine the arrays into one sample: the test dye of each, in order."),

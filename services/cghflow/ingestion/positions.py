@@ -15,6 +15,8 @@ BASES = {"bp": 1, "kb": 1_000, "mb": 1_000_000, "rank": 1}
 # Both with room to spare, for every human build.
 _LONGEST_CHROMOSOME = 300_000_000
 _LONGEST_Y = 65_000_000
+# What `XY`, or PLINK's 25, stands for: the tips of X, and the part of Xq21 that Y has a copy of.
+_ON_X_AND_Y = ((1, 2_800_000), (87_500_000, 93_500_000), (153_000_000, 156_100_000))
 
 
 class Positions(NamedTuple):
@@ -54,6 +56,9 @@ def resolve(loci: Loci, name: str, parameters: IngestionParameters) -> Positions
         )
     if loci.labels is not None and _x_is_24(loci, chromosome, is_25, bases):
         chromosome = np.where(is_25, Y, np.where(chromosome == Y, X, chromosome)).astype(np.int32)
+    elif is_25.any():
+        shared = is_25 & np.any([(bases >= a) & (bases <= b) for a, b in _ON_X_AND_Y], axis=0)
+        chromosome[shared & (2 * shared.sum() > is_25.sum())] = X
     placed &= (chromosome != UNPLACED) & (bases <= _LONGEST_CHROMOSOME)
     position = np.maximum(np.rint(np.where(placed, bases, 0)).astype(np.int64) + loci.zero_based, 1)
     return Positions(chromosome, np.where(placed, position, 0), unit, source)
@@ -62,11 +67,11 @@ def resolve(loci: Loci, name: str, parameters: IngestionParameters) -> Positions
 def _label_codes(labels: Strings) -> tuple[Codes, np.ndarray]:
     texts = [label.lower().removeprefix("chr").removesuffix(",0") for label in labels.to_pylist()]
     codes = [chromosome_code(text) or chromosome_code(f"chr{text}") or UNPLACED for text in texts]
-    return np.array(codes, np.int32), np.array([text in ("25", "25.0") for text in texts])
+    return np.array(codes, np.int32), np.array([text in ("25", "25.0", "xy") for text in texts])
 
 
 def _x_is_24(loci: Loci, chromosome: Codes, is_25: np.ndarray, bases: Floats) -> bool:
-    """Affymetrix has no 23, and calls X 24 and Y 25. Elsewhere 25 is no chromosome."""
+    """Affymetrix has no 23, and calls X 24 and Y 25."""
     assert loci.labels is not None
     if (chromosome == X).any() or not (chromosome == Y).any():
         return False

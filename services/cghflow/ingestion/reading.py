@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.arrays import Codes, Flags, Floats, Strings
 from cghflow.model.findings import Finding
+from cghflow.model.karyotype import Sex
 from cghflow.model.raw import Dye
 from cghflow.tables.document import Document, Row
 
@@ -89,6 +90,10 @@ class Reading:
     """None where the file says that the numerator is the test, whatever its dye."""
     test_dye: Dye | None = None
     """If the header states it, or defines a ratio."""
+    two_colour: bool = True
+    """False for a bare table of ratios, which may be of any kind of array."""
+    snp_array: bool = False
+    sex: Sex | None = None
     flagged: dict[str, Flags] = field(default_factory=dict)
     promised: int | None = None
     """Features that the header counts."""

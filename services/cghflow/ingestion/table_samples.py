@@ -51,7 +51,7 @@ def ratio_sample(
     def measure(data: Columns, layout: Layout) -> Reading:
         inverted = direction is not None and direction.inverted
         ratios = Ratios(data.numbers(value.column), heading, value.scale, scale_source, inverted)
-        return Reading(layout=layout, ratios=ratios, **details)
+        return Reading(layout=layout, ratios=ratios, two_colour=False, **details)
 
     return SampleColumns(value.sample, heading, [value.column], measure)
 

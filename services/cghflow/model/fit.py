@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.findings import Finding
+from cghflow.model.karyotype import ReferenceSex, SampleModel, Sex
 
-Sex = Literal["female", "male"]
 CallKind = Literal["gain", "loss", "amplification", "deep_deletion"]
 Extent = Literal["focal", "regional", "arm", "chromosome"]
 
@@ -36,19 +36,29 @@ class Call(Struct, frozen=True, kw_only=True):
     log2: float
     """Against what normal cells would give: on X, less the shift of a sex-mismatched reference."""
     q_value: float
-    copy_number: float
-    """At the sample's level spacing, so in the tumour's cells where that shows the purity."""
+    copy_number: float | None = None
+    """In the tumour's cells if the purity is known, else in all. None unless one fit is sure."""
     expected_copies: int = 2
     """In normal cells of this sample's sex."""
     cell_fraction: float | None = None
-    """For a mosaic: the share of cells that one copy more or less would explain."""
+    """Where no whole number fits: the share of those cells with one copy more or less."""
     extent: Extent = "focal"
+
+
+class CopyState(Struct, frozen=True, kw_only=True):
+    """A stretch of one absolute copy number. Positions are 1-based and inclusive."""
+
+    chromosome: int
+    start: int
+    end: int
+    copy_number: int | None = None
+    """In most of the cells that a call's is of; None where not determined."""
 
 
 class Sexes(Struct, frozen=True, kw_only=True):
     sample: Sex | None = None
-    sample_source: Literal["declared", "inferred", "unknown"] = "unknown"
-    reference: Sex | None = None
+    sample_source: Literal["declared", "header", "inferred", "unknown"] = "unknown"
+    reference: ReferenceSex | None = None
     reference_source: Literal["declared", "inferred", "unknown"] = "unknown"
 
 
@@ -60,6 +70,10 @@ class Fit(Struct, frozen=True, kw_only=True):
     segments: Segments
     calls: tuple[Call, ...] = ()
     """In genome order; they do not overlap."""
+    states: tuple[CopyState, ...] = ()
+    """They tile each chromosome from its first probe to its last."""
+    model: SampleModel | None = None
+    """That the calls rest on."""
     sexes: Sexes = Sexes()
     noise: float = 0.0
     """Probe-to-probe sd, log2."""

@@ -21,6 +21,20 @@ class NoParameters:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TumourParameters:
+    """For stages that fit the sample's model."""
+
+    purity: Annotated[
+        Annotated[float, Meta(gt=0, le=1)] | None,
+        Meta(description="Share of tumour cells, from 0 to 1. Default: fitted."),
+    ] = None
+    ploidy: Annotated[
+        Annotated[float, Meta(ge=1, le=6)] | None,
+        Meta(description="Mean copies in the tumour's cells, such as 2 or 3.4. Default: fitted."),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReferenceParameters:
     """For stages that look up a genome build."""
 

@@ -21,6 +21,10 @@ class Metric(Struct, frozen=True, kw_only=True):
 
 class Quality(Struct, frozen=True, kw_only=True):
     verdict: Verdict
+    array_quality: Verdict | None = None
+    """Of the hybridization alone."""
+    review_reasons: tuple[str, ...] = ()
+    """The names of the metrics, and the codes of the findings, that are not `pass`."""
     profile: str
     metrics: tuple[Metric, ...] = ()
     findings: tuple[Finding, ...] = ()

@@ -7,9 +7,19 @@ from msgspec import Struct
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
+from cghflow.model.karyotype import Sex
 from cghflow.model.variables import ProbeVariables
 
 Dye = Literal["cy5", "cy3"]
+
+
+class Brightness(Struct, frozen=True, kw_only=True):
+    """Of the reference channel, in log2 from its autosomes."""
+
+    x: float
+    y: float | None = None
+    spread: float
+    """Among the autosomes."""
 
 
 class Source(Struct, frozen=True, kw_only=True):
@@ -22,7 +32,15 @@ class Source(Struct, frozen=True, kw_only=True):
     design: str | None = None
     test_dye: Dye | None = None
     test_dye_source: str | None = None
-    """`user`, `header` or `default`; `columns` where the file itself says which is the test."""
+    """`user`, `header`, `data` or `default`. Without a dye, `columns` where the file names the
+    test's values, and `assumed` for ratios that are taken as test over reference."""
+    dye_odds: float | None = None
+    """The log odds, by the channels' brightness, that the test is the one taken for it."""
+    brightness: Brightness | None = None
+    snp_array: bool = False
+    """The format is a SNP array's, whose ratios are to many people of both sexes."""
+    sex: Sex | None = None
+    """Of the sample, if the file states it."""
     scale: str = "log2"
     scale_source: str = "assumed"
     """`linear` for intensities. The sources of scale and unit include `format` and `values`."""

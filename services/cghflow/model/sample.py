@@ -6,6 +6,7 @@ from cghflow.model.arrays import Strings
 from cghflow.model.centring import Centring
 from cghflow.model.chromosomes import UNPLACED
 from cghflow.model.findings import Finding
+from cghflow.model.karyotype import SampleModel
 from cghflow.model.normalization import Normalization
 from cghflow.model.profile import Profile
 from cghflow.model.raw import Source
@@ -24,6 +25,8 @@ class Sample(Struct, frozen=True, kw_only=True):
     normalizations: tuple[Normalization, ...] = ()
     centring: Centring | None = None
     """Set by centralization, which also subtracts its offset from the profile."""
+    model: SampleModel | None = None
+    """Set by centralization too."""
     findings: tuple[Finding, ...] = ()
 
     @property

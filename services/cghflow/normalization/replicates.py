@@ -6,16 +6,20 @@ import numpy as np
 import pyarrow as pa
 
 from cghflow.model.arrays import Floats, Integers, Strings
-from cghflow.model.chromosomes import run_bounds
+from cghflow.model.chromosomes import Y, run_bounds
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding
 from cghflow.model.profile import Profile
 from cghflow.normalization.spot_groups import SpotGroups
-from cghflow.numerics.quick_segments import probe_levels, quick_segments
+from cghflow.numerics.quick_segments import quick_segments
+from cghflow.numerics.spread import derivative_spread
 
 _REAL_CHANGE = 0.2
 """Weaker levels may be waves, and those rightly change sign with the dyes."""
-_LEAST_CHANGED = 10
+_LEAST_CHANGED = 10  # probes
+_CONFIRMED = 0.35
+"""The share of a change that a replicate shows at least, however weakly it answers."""
+_UNSHARED = 0.25
 
 
 def combine(
@@ -44,11 +48,9 @@ def combine(
             )
         # Each ridge may have followed another level, and a probe may be on one array only.
         row -= np.median((row - table[0])[both])
-        if _opposed(table[0, both], row[both], run_bounds(groups.chromosome[both])):
-            message = (
-                f"{labels[0]} and {label} disagree in sign: what one gains the other loses, so "
-                "their mean hides real changes. Check the test dye given for each."
-            )
+        both &= groups.chromosome != Y  # it is background in a female
+        if cause := _discord(table[0, both], row[both], run_bounds(groups.chromosome[both])):
+            message = f"{labels[0]} and {label} {cause}"
             findings.append(Finding("replicates_disagree", "fail", message))
     variables = {
         name: np.concatenate([each.variables()[name] for each in profiles])
@@ -59,9 +61,28 @@ def combine(
     return groups.names(names).cast(arrays[0][0].type), profile, tuple(findings)
 
 
-def _opposed(first: Floats, second: Floats, bounds: Integers) -> bool:
-    one, other = (
-        probe_levels(quick_segments(log2 - np.median(log2), bounds)) for log2 in (first, second)
+def _discord(first: Floats, second: Floats, bounds: Integers) -> str | None:
+    """Each array's plain changes are looked for in the other. The two are on one baseline."""
+    if not first.size:
+        return None
+    centre, changed, lacking, opposed = np.median(first + second) / 2, 0, 0, 0
+    for one, other in ((first - centre, second - centre), (second - centre, first - centre)):
+        segments = quick_segments(one, bounds)
+        probes, own = np.diff(segments.bounds), np.abs(segments.mean)
+        shown = np.add.reduceat(other, segments.bounds[:-1]) / probes * np.sign(segments.mean)
+        error = np.hypot(derivative_spread(one), derivative_spread(other)) / np.sqrt(probes)
+        plain = probes * ((own > _REAL_CHANGE + 4 * error) & (probes >= _LEAST_CHANGED))
+        changed += plain.sum()
+        lacking += plain @ (shown < _CONFIRMED * own)
+        opposed += plain @ (shown < -_CONFIRMED * own)
+    if lacking <= _UNSHARED * changed:
+        return None
+    if 2 * opposed > changed:
+        return (
+            "disagree in sign: what one gains the other loses, so their mean hides real changes. "
+            "Check the test dye given for each."
+        )
+    return (
+        f"are not of one sample: {lacking / changed:.0%} of the changes in one are not in the "
+        "other, so their mean is of neither. Check which arrays belong together."
     )
-    changed = np.minimum(np.abs(one), np.abs(other)) > _REAL_CHANGE
-    return bool(changed.sum() >= _LEAST_CHANGED and np.sum(one[changed] * other[changed]) < 0)

@@ -28,18 +28,31 @@ def shared_levels(means: Floats, errors: Floats) -> tuple[Floats, Integers]:
 
     The most precise segment that has none founds the next.
     """
-    found: list[float] = []
-    weights, free = errors**-2.0, np.ones(means.size, dtype=np.bool_)
-    while free.any():
-        level = means[founder := np.argmax(weights * free)]
-        for _ in range(3):
-            near = free & (np.abs(means - level) < _SAME_LEVEL * errors)
-            near[founder] = True
-            level = weights[near] @ means[near] / weights[near].sum()
-        found.append(level)
-        free &= ~near
-    heights = np.sort(found)
+    heights = np.sort(_founded_levels(means, errors))
     return heights, np.searchsorted((heights[1:] + heights[:-1]) / 2, means)
+
+
+@kernel
+def _founded_levels(means: Floats, errors: Floats) -> Floats:
+    found, count = np.empty(means.size), 0
+    weights, near = errors**-2.0, np.zeros(means.size, dtype=np.bool_)
+    for founder in np.argsort(errors, kind="mergesort"):
+        if weights[founder] == 0:
+            continue
+        level = means[founder]
+        for _ in range(3):
+            total = weight = 0.0
+            for k in range(means.size):
+                near[k] = k == founder or abs(means[k] - level) < _SAME_LEVEL * errors[k]
+                total += near[k] * weights[k] * means[k]
+                weight += near[k] * weights[k]
+            level = total / weight
+        for k in range(means.size):
+            if near[k]:
+                weights[k] = 0
+        found[count] = level
+        count += 1
+    return found[:count]
 
 
 @kernel

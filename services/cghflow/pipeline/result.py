@@ -70,6 +70,12 @@ class SampleResult:
         return self.table("calls.tsv")
 
     @property
+    def copy_numbers(self) -> "pd.DataFrame":
+        if "copy_numbers.tsv" not in self.files:
+            raise InputError(f"{self.name} is older than copy_numbers.tsv. Analyse it again.")
+        return self.table("copy_numbers.tsv")
+
+    @property
     def segments(self) -> "pd.DataFrame":
         table = self.table("segments.seg").drop(columns="ID")
         return table.set_axis(["chromosome", "start", "end", "probes", "mean"], axis=1)

@@ -123,8 +123,8 @@ PIPELINE = (
     Stage(
         "centralization",
         Step("centralization.stage.centralize", (Sample,), Sample, CentralizationParameters),
-        summary="Moves the level of unchanged DNA to zero.",
-        contract="Needs `log2`. Answers with the centred `log2` and with `centring`.",
+        summary="Fits the sample's model, and moves the level of unchanged DNA to zero.",
+        contract="Needs `log2`. Answers with the centred `log2`, `centring` and `model`.",
         compiles=True,
     ),
     Stage(

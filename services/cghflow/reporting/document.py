@@ -9,11 +9,13 @@ import msgspec
 from cghflow.model.errors import InputError
 
 DOCUMENT_FILE = "result.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Of the whole result folder."""
 REVISIONS = {
     2: "GC waves, dead probes and repeated rows are removed; segments and calls rest on the "
     "sample's own levels and noise; and only changes of up to 10 Mb are focal",
+    3: "one model gives the baseline, purity, ploidy and sexes, copies are counted only where it "
+    "is sure, and an unstated test dye is read from the channels",
 }
 """Why each revision of the analysis gives other results than the one before."""
 NOTICE = "cghflow is research software, not a validated diagnostic device."

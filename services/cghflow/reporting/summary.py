@@ -12,6 +12,7 @@ import msgspec
 
 from cghflow.model.analysis import Analysis
 from cghflow.model.fit import CallKind
+from cghflow.model.karyotype import SampleModel
 from cghflow.model.raw import Source
 from cghflow.model.record import Record
 from cghflow.model.sample import Sample
@@ -44,6 +45,7 @@ def result_document(
         "sources": sample.sources,
         "normalization": [_without(each, "trace", "slide") for each in sample.normalizations],
         "centring": sample.centring and _without(sample.centring, "density_x", "density_y"),
+        "candidate_fits": _candidates(sample, fit.model),
         "statistics": fit.statistics,
         "calls": call_records(analysis.calls),
         "methods": [each.fit.method for each in analyses],
@@ -72,10 +74,13 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
     turns = zip_longest(*([gene.symbol for gene in genes if gene.driver] for genes in focal))
     drivers = dict.fromkeys(symbol for turn in turns for symbol in turn if symbol)
     probes = sample.profile.log2.size
+    model = fit.model if fit.model and fit.model.sure else None
     return {
         "sample": record.sample,
         "run_id": record.run_id,
         "qc_verdict": analysis.quality.verdict,
+        "array_quality": analysis.quality.array_quality,
+        "review_reasons": "; ".join(analysis.quality.review_reasons),
         "method": fit.method,
         "genome": sample.genome,
         "genome_source": sample.genome_source,
@@ -88,6 +93,9 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
         "dlrs": _rounded(metrics.get("dlrs")),
         "waviness": _rounded(fit.waviness),
         "baseline_offset": sample.centring and _rounded(sample.centring.offset),
+        "purity": _rounded(model.given_purity or model.leading.purity, 2) if model else None,
+        "ploidy": _rounded(model.leading.ploidy, 2) if model else None,
+        "baseline_copies": round(model.leading.copies_at(0.0)) if model else None,
         "sex": fit.sexes.sample,
         "sex_source": fit.sexes.sample_source,
         "reference_sex": fit.sexes.reference,
@@ -102,8 +110,20 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
     }
 
 
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(float(value), DECIMALS) + 0.0
+def _candidates(sample: Sample, model: SampleModel | None) -> list[dict[str, Any]]:
+    offset = sample.centring.offset if sample.centring else 0.0
+    return [
+        {
+            name: _rounded(getattr(each, name), 2)
+            for name in ("probability", "purity", "ploidy", "response")
+        }
+        | {"baseline": _rounded(offset + each.baseline), "baseline_copies": each.baseline_copies}
+        for each in (model.candidates if model else ())
+    ]
+
+
+def _rounded(value: float | None, decimals: int = DECIMALS) -> float | None:
+    return None if value is None else round(float(value), decimals) + 0.0
 
 
 def _of_sources(sources: Sequence[Source], field: str) -> str | None:

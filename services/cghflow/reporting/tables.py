@@ -1,4 +1,4 @@
-"""probes.tsv, calls.tsv, genes.tsv and consensus.tsv."""
+"""probes.tsv, calls.tsv, copy_numbers.tsv, genes.tsv and consensus.tsv."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,6 +7,7 @@ from cghflow.model.analysis import AnnotatedCall, GeneValues
 from cghflow.model.arrays import Floats, Strings
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.columns import column_types, columns_of
+from cghflow.model.fit import CopyState
 from cghflow.model.sample import Sample
 from cghflow.model.variables import VARIABLES
 from cghflow.reporting import tsv
@@ -23,6 +24,7 @@ CALL_COLUMNS = (
 )
 PROBE_COLUMNS = ("probe", "chromosome", "position", "log2", "fitted")
 """Further variables follow these."""
+STATE_COLUMNS = ("chromosome", "start", "end", "copy_number", "minor_copies")
 CONSENSUS_COLUMNS = (
     *("chromosome", "start", "end", "call", "probes", "log2"),
     *("support", "majority", "methods", "cancer_genes", "driver_genes"),
@@ -66,7 +68,7 @@ def _call_record(annotated: AnnotatedCall, rank: int) -> dict[str, Any]:
         "size": call.end - call.start + 1,
         "outer_start": call.outer_start,
         "outer_end": call.outer_end,
-        "copy_number": round(call.copy_number, 2),
+        "copy_number": call.copy_number and round(call.copy_number, 2),
         "expected_copies": call.expected_copies,
         "cell_fraction": call.cell_fraction and round(call.cell_fraction, 2),
         "gene_count": len(annotated.genes),
@@ -88,6 +90,11 @@ def calls_tsv(calls: Sequence[AnnotatedCall]) -> bytes:
         record["genes"] = genes if len(genes) <= _SPREADSHEET_CELL else None
         record["tracks"] = [f"{each['track']}={each['share']:g}" for each in record["tracks"]]
     return records_tsv(CALL_COLUMNS, records)
+
+
+def copy_numbers_tsv(states: Sequence[CopyState]) -> bytes:
+    rows = ((NAMES[s.chromosome], s.start, s.end, s.copy_number, None) for s in states)
+    return tsv.rows_tsv(STATE_COLUMNS, rows)
 
 
 def records_tsv(columns: Sequence[str], records: Sequence[dict[str, Any]]) -> bytes:

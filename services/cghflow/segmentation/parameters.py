@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta
 
 from cghflow.model.files import InputFile
-from cghflow.model.parameters import ReferenceParameters
+from cghflow.model.parameters import ReferenceParameters, TumourParameters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +30,7 @@ class FitParameters(ReferenceParameters):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CallingParameters(ReferenceParameters):
+class CallingParameters(ReferenceParameters, TumourParameters):
     max_q_value: Annotated[
         float, Meta(gt=0, le=1, description="Report calls with a q-value below this.")
     ] = 0.05
@@ -44,12 +44,8 @@ class CallingParameters(ReferenceParameters):
         Literal["female", "male"] | None, Meta(description="Sex of the sample. Default: inferred.")
     ] = None
     reference_sex: Annotated[
-        Literal["female", "male"] | None,
-        Meta(description="Sex of the reference DNA. Default: inferred."),
-    ] = None
-    purity: Annotated[
-        Annotated[float, Meta(gt=0, le=1)] | None,
-        Meta(description="Share of tumour cells, from 0 to 1, for copy-number estimates."),
+        Literal["female", "male", "pooled"] | None,
+        Meta(description="Sex of the reference DNA; pooled if of both. Default: inferred."),
     ] = None
 
 

@@ -49,6 +49,6 @@ def segment(sample: Sample, method: MethodName, parameters: FitParameters) -> Fi
 
 
 def call(sample: Sample, fit: Fit, parameters: CallingParameters) -> Fit:
-    """The fit with its calls, sexes and noise."""
+    """The fit with its calls, copy numbers, sexes and noise."""
     genome = load_genome(sample.genome, parameters.references) if sample.genome else None
-    return with_calls(fit, sample.profile, genome, parameters) if fit.fitted.size else fit
+    return with_calls(fit, sample, genome, parameters) if fit.fitted.size else fit

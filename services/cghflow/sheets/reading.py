@@ -30,6 +30,7 @@ _HEADINGS = {
     "reference_sex": ("referencesex", "refsex", "referencegender", "controlsex"),
     "genome": ("genome", "build", "genomebuild", "assembly"),
     "purity": ("purity", "tumourfraction", "tumorfraction", "tumourpurity", "tumorpurity"),
+    "ploidy": ("ploidy", "tumourploidy", "tumorploidy"),
     "protocol": ("protocol",),
 }
 _MEANING = {heading: meaning for meaning, headings in _HEADINGS.items() for heading in headings}
@@ -44,6 +45,7 @@ _SEXES = {
     "male": "male",
     "xy": "male",
 }
+_POOLS = dict.fromkeys(("pooled", "pool", "mixed"), "pooled")
 _DYES = {"cy5": "cy5", "red": "cy5", "635": "cy5", "cy3": "cy3", "green": "cy3", "532": "cy3"}
 
 
@@ -201,9 +203,9 @@ def _as_digits(text: str) -> str:
 
 
 def _option_value(name: str, text: str) -> object:
-    words = _DYES if name == "test_dye" else _SEXES if "sex" in name else None
+    words = {"test_dye": _DYES, "sex": _SEXES, "reference_sex": _SEXES | _POOLS}.get(name)
     if words is None:
-        return text
+        return text.replace(",", ".") if name == "ploidy" else text
     if column_key(text) not in words:
         choices = " or ".join(dict.fromkeys(words.values()))
         raise InputError(f"the {name.replace('_', ' ')} is {text!r}; write {choices}.")

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SampleData(_message.Message):
-    __slots__ = ("name", "genome", "genome_source", "probes", "sources", "findings", "normalizations", "centring", "fit", "segments", "calls", "genes", "quality", "reference_versions", "top_findings")
+    __slots__ = ("name", "genome", "genome_source", "probes", "sources", "findings", "normalizations", "centring", "fit", "segments", "calls", "genes", "quality", "reference_versions", "top_findings", "model")
     class ReferenceVersionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -31,6 +31,7 @@ class SampleData(_message.Message):
     QUALITY_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_VERSIONS_FIELD_NUMBER: _ClassVar[int]
     TOP_FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     name: str
     genome: str
     genome_source: str
@@ -46,7 +47,8 @@ class SampleData(_message.Message):
     quality: Quality
     reference_versions: _containers.ScalarMap[str, str]
     top_findings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., genome: _Optional[str] = ..., genome_source: _Optional[str] = ..., probes: _Optional[_Union[Probes, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., normalizations: _Optional[_Iterable[_Union[Normalization, _Mapping]]] = ..., centring: _Optional[_Union[Centring, _Mapping]] = ..., fit: _Optional[_Union[Fit, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., genes: _Optional[_Iterable[_Union[Gene, _Mapping]]] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., reference_versions: _Optional[_Mapping[str, str]] = ..., top_findings: _Optional[_Iterable[str]] = ...) -> None: ...
+    model: SampleModel
+    def __init__(self, name: _Optional[str] = ..., genome: _Optional[str] = ..., genome_source: _Optional[str] = ..., probes: _Optional[_Union[Probes, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., normalizations: _Optional[_Iterable[_Union[Normalization, _Mapping]]] = ..., centring: _Optional[_Union[Centring, _Mapping]] = ..., fit: _Optional[_Union[Fit, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., genes: _Optional[_Iterable[_Union[Gene, _Mapping]]] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., reference_versions: _Optional[_Mapping[str, str]] = ..., top_findings: _Optional[_Iterable[str]] = ..., model: _Optional[_Union[SampleModel, _Mapping]] = ...) -> None: ...
 
 class Probes(_message.Message):
     __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "fitted", "gc", "end")
@@ -75,7 +77,7 @@ class Probes(_message.Message):
     def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[float]] = ..., gc: _Optional[_Iterable[float]] = ..., end: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Source(_message.Message):
-    __slots__ = ("format", "barcode", "design", "test_dye", "test_dye_source", "scale", "scale_source", "position_unit", "position_unit_source", "rows", "dropped", "signal", "vendor_metrics", "vendor_in_range", "vendor_verdict", "files")
+    __slots__ = ("format", "barcode", "design", "test_dye", "test_dye_source", "scale", "scale_source", "position_unit", "position_unit_source", "rows", "dropped", "signal", "vendor_metrics", "vendor_in_range", "vendor_verdict", "files", "dye_odds", "brightness", "snp_array", "sex")
     class DroppedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -120,6 +122,10 @@ class Source(_message.Message):
     VENDOR_IN_RANGE_FIELD_NUMBER: _ClassVar[int]
     VENDOR_VERDICT_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
+    DYE_ODDS_FIELD_NUMBER: _ClassVar[int]
+    BRIGHTNESS_FIELD_NUMBER: _ClassVar[int]
+    SNP_ARRAY_FIELD_NUMBER: _ClassVar[int]
+    SEX_FIELD_NUMBER: _ClassVar[int]
     format: str
     barcode: str
     design: str
@@ -136,7 +142,21 @@ class Source(_message.Message):
     vendor_in_range: _containers.ScalarMap[str, bool]
     vendor_verdict: str
     files: _containers.RepeatedCompositeFieldContainer[_files_pb2.FileRef]
-    def __init__(self, format: _Optional[str] = ..., barcode: _Optional[str] = ..., design: _Optional[str] = ..., test_dye: _Optional[str] = ..., test_dye_source: _Optional[str] = ..., scale: _Optional[str] = ..., scale_source: _Optional[str] = ..., position_unit: _Optional[str] = ..., position_unit_source: _Optional[str] = ..., rows: _Optional[int] = ..., dropped: _Optional[_Mapping[str, int]] = ..., signal: _Optional[_Mapping[str, float]] = ..., vendor_metrics: _Optional[_Mapping[str, float]] = ..., vendor_in_range: _Optional[_Mapping[str, bool]] = ..., vendor_verdict: _Optional[str] = ..., files: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ...) -> None: ...
+    dye_odds: float
+    brightness: Brightness
+    snp_array: bool
+    sex: str
+    def __init__(self, format: _Optional[str] = ..., barcode: _Optional[str] = ..., design: _Optional[str] = ..., test_dye: _Optional[str] = ..., test_dye_source: _Optional[str] = ..., scale: _Optional[str] = ..., scale_source: _Optional[str] = ..., position_unit: _Optional[str] = ..., position_unit_source: _Optional[str] = ..., rows: _Optional[int] = ..., dropped: _Optional[_Mapping[str, int]] = ..., signal: _Optional[_Mapping[str, float]] = ..., vendor_metrics: _Optional[_Mapping[str, float]] = ..., vendor_in_range: _Optional[_Mapping[str, bool]] = ..., vendor_verdict: _Optional[str] = ..., files: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., dye_odds: _Optional[float] = ..., brightness: _Optional[_Union[Brightness, _Mapping]] = ..., snp_array: _Optional[bool] = ..., sex: _Optional[str] = ...) -> None: ...
+
+class Brightness(_message.Message):
+    __slots__ = ("x", "y", "spread")
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    SPREAD_FIELD_NUMBER: _ClassVar[int]
+    x: float
+    y: float
+    spread: float
+    def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ..., spread: _Optional[float] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("code", "severity", "message")
@@ -228,8 +248,66 @@ class Component(_message.Message):
     sd: float
     def __init__(self, weight: _Optional[float] = ..., mean: _Optional[float] = ..., sd: _Optional[float] = ...) -> None: ...
 
+class SampleModel(_message.Message):
+    __slots__ = ("candidates", "sure", "zero_below", "pairings", "upright", "given_purity", "given_ploidy", "findings")
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    SURE_FIELD_NUMBER: _ClassVar[int]
+    ZERO_BELOW_FIELD_NUMBER: _ClassVar[int]
+    PAIRINGS_FIELD_NUMBER: _ClassVar[int]
+    UPRIGHT_FIELD_NUMBER: _ClassVar[int]
+    GIVEN_PURITY_FIELD_NUMBER: _ClassVar[int]
+    GIVEN_PLOIDY_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    candidates: _containers.RepeatedCompositeFieldContainer[Candidate]
+    sure: bool
+    zero_below: float
+    pairings: _containers.RepeatedCompositeFieldContainer[Pairing]
+    upright: bool
+    given_purity: float
+    given_ploidy: float
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., sure: _Optional[bool] = ..., zero_below: _Optional[float] = ..., pairings: _Optional[_Iterable[_Union[Pairing, _Mapping]]] = ..., upright: _Optional[bool] = ..., given_purity: _Optional[float] = ..., given_ploidy: _Optional[float] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+
+class Candidate(_message.Message):
+    __slots__ = ("probability", "purity", "ploidy", "response", "baseline", "baseline_copies")
+    PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    PURITY_FIELD_NUMBER: _ClassVar[int]
+    PLOIDY_FIELD_NUMBER: _ClassVar[int]
+    RESPONSE_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_COPIES_FIELD_NUMBER: _ClassVar[int]
+    probability: float
+    purity: float
+    ploidy: float
+    response: float
+    baseline: float
+    baseline_copies: int
+    def __init__(self, probability: _Optional[float] = ..., purity: _Optional[float] = ..., ploidy: _Optional[float] = ..., response: _Optional[float] = ..., baseline: _Optional[float] = ..., baseline_copies: _Optional[int] = ...) -> None: ...
+
+class Pairing(_message.Message):
+    __slots__ = ("probability", "sample", "reference", "x_shift", "y_shift", "shared_shift", "x_change", "y_change", "mixed")
+    PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    X_SHIFT_FIELD_NUMBER: _ClassVar[int]
+    Y_SHIFT_FIELD_NUMBER: _ClassVar[int]
+    SHARED_SHIFT_FIELD_NUMBER: _ClassVar[int]
+    X_CHANGE_FIELD_NUMBER: _ClassVar[int]
+    Y_CHANGE_FIELD_NUMBER: _ClassVar[int]
+    MIXED_FIELD_NUMBER: _ClassVar[int]
+    probability: float
+    sample: str
+    reference: str
+    x_shift: float
+    y_shift: float
+    shared_shift: float
+    x_change: int
+    y_change: int
+    mixed: bool
+    def __init__(self, probability: _Optional[float] = ..., sample: _Optional[str] = ..., reference: _Optional[str] = ..., x_shift: _Optional[float] = ..., y_shift: _Optional[float] = ..., shared_shift: _Optional[float] = ..., x_change: _Optional[int] = ..., y_change: _Optional[int] = ..., mixed: _Optional[bool] = ...) -> None: ...
+
 class Fit(_message.Message):
-    __slots__ = ("method", "sexes", "noise", "waviness", "statistics", "parameters", "findings")
+    __slots__ = ("method", "sexes", "noise", "waviness", "statistics", "parameters", "findings", "states", "model")
     class StatisticsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -251,6 +329,8 @@ class Fit(_message.Message):
     STATISTICS_FIELD_NUMBER: _ClassVar[int]
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    STATES_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     method: str
     sexes: Sexes
     noise: float
@@ -258,7 +338,21 @@ class Fit(_message.Message):
     statistics: _containers.ScalarMap[str, float]
     parameters: _containers.ScalarMap[str, str]
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
-    def __init__(self, method: _Optional[str] = ..., sexes: _Optional[_Union[Sexes, _Mapping]] = ..., noise: _Optional[float] = ..., waviness: _Optional[float] = ..., statistics: _Optional[_Mapping[str, float]] = ..., parameters: _Optional[_Mapping[str, str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+    states: _containers.RepeatedCompositeFieldContainer[CopyState]
+    model: SampleModel
+    def __init__(self, method: _Optional[str] = ..., sexes: _Optional[_Union[Sexes, _Mapping]] = ..., noise: _Optional[float] = ..., waviness: _Optional[float] = ..., statistics: _Optional[_Mapping[str, float]] = ..., parameters: _Optional[_Mapping[str, str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., states: _Optional[_Iterable[_Union[CopyState, _Mapping]]] = ..., model: _Optional[_Union[SampleModel, _Mapping]] = ...) -> None: ...
+
+class CopyState(_message.Message):
+    __slots__ = ("chromosome", "start", "end", "copy_number")
+    CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    COPY_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    chromosome: int
+    start: int
+    end: int
+    copy_number: int
+    def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., copy_number: _Optional[int] = ...) -> None: ...
 
 class Sexes(_message.Message):
     __slots__ = ("sample", "sample_source", "reference", "reference_source")
@@ -373,16 +467,20 @@ class Gene(_message.Message):
     def __init__(self, gene: _Optional[str] = ..., chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., role: _Optional[str] = ..., log2: _Optional[float] = ..., call: _Optional[str] = ..., probes: _Optional[int] = ..., probe_mean: _Optional[float] = ..., breakpoint: _Optional[bool] = ...) -> None: ...
 
 class Quality(_message.Message):
-    __slots__ = ("verdict", "profile", "metrics", "findings")
+    __slots__ = ("verdict", "profile", "metrics", "findings", "array_quality", "review_reasons")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_QUALITY_FIELD_NUMBER: _ClassVar[int]
+    REVIEW_REASONS_FIELD_NUMBER: _ClassVar[int]
     verdict: str
     profile: str
     metrics: _containers.RepeatedCompositeFieldContainer[Metric]
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
-    def __init__(self, verdict: _Optional[str] = ..., profile: _Optional[str] = ..., metrics: _Optional[_Iterable[_Union[Metric, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+    array_quality: str
+    review_reasons: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, verdict: _Optional[str] = ..., profile: _Optional[str] = ..., metrics: _Optional[_Iterable[_Union[Metric, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., array_quality: _Optional[str] = ..., review_reasons: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Metric(_message.Message):
     __slots__ = ("name", "label", "value", "verdict", "limits")

@@ -199,7 +199,7 @@ class NormalizationService:
 
 
 class CentralizationServiceStub:
-    """Moves the level of unchanged DNA to zero.
+    """Fits the sample's model, and moves the level of unchanged DNA to zero.
     """
 
     def __init__(self, channel):
@@ -216,11 +216,11 @@ class CentralizationServiceStub:
 
 
 class CentralizationServiceServicer:
-    """Moves the level of unchanged DNA to zero.
+    """Fits the sample's model, and moves the level of unchanged DNA to zero.
     """
 
     def Centralize(self, request_iterator, context):
-        """Needs `log2`. Answers with the centred `log2` and with `centring`.
+        """Needs `log2`. Answers with the centred `log2`, `centring` and `model`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -243,7 +243,7 @@ def add_CentralizationServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class CentralizationService:
-    """Moves the level of unchanged DNA to zero.
+    """Fits the sample's model, and moves the level of unchanged DNA to zero.
     """
 
     @staticmethod

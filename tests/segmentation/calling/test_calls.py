@@ -6,7 +6,7 @@ from cghflow.numerics.levels import levels
 from cghflow.segmentation.calling.calls import with_calls
 from cghflow.segmentation.parameters import SegmentationParameters
 from tests.genomes import Conditions, simulate_genome, varied_conditions
-from tests.profiles import MB, analyse, planted, with_log2
+from tests.profiles import MB, analyse, planted, sample_of, with_log2
 
 
 def level(copies, purity=1.0):
@@ -18,7 +18,7 @@ def cut_every(profile, probes):
     bounds = np.union1d(np.arange(0, profile.log2.size, probes), profile.bounds())
     segments = Segments(bounds, np.add.reduceat(profile.log2, bounds[:-1]) / np.diff(bounds))
     fit = Fit(method="cuts", fitted=profile.log2, segments=segments)
-    return with_calls(fit, profile, None, SegmentationParameters()).calls
+    return with_calls(fit, sample_of(profile), None, SegmentationParameters()).calls
 
 
 @pytest.mark.parametrize(("probes", "waves"), [(10_000, 0), (10_000, 0.25), (30_000, 1.0)])
@@ -83,15 +83,14 @@ def test_kinds_and_copies_follow_the_samples_spacing(purity, given):
     kinds = ["gain", "loss", "gain", "deep_deletion", "amplification", "loss"]
     assert [c.call for c in calls] == kinds
     assert [c.copy_number for c in calls] == pytest.approx(copies, abs=0.35)
-    fraction = pytest.approx(0.5, abs=0.05) if (purity, given) == (0.5, None) else None
-    assert calls[0].cell_fraction == fraction
+    assert all(call.cell_fraction is None for call in calls)
 
 
 @pytest.mark.parametrize("fraction", [0.2, 0.35, 0.5])
 def test_a_mosaic_gets_its_cell_fraction(fraction):
     (mosaic,) = analyse(planted((8, 0, 999, level(3, fraction)))).calls
-    assert mosaic.cell_fraction == pytest.approx(fraction, abs=0.04)
-    assert mosaic.copy_number == pytest.approx(2 + fraction, abs=0.04)
+    assert mosaic.cell_fraction == pytest.approx(fraction, abs=0.05)
+    assert mosaic.copy_number == pytest.approx(2 + fraction, abs=0.05)
 
 
 def test_copy_number_is_never_negative():

@@ -10,11 +10,14 @@ from tests.profiles import MB, analyse, planted
 SEXES = ("female", "male")
 
 
+def tips(log2):
+    return [(c, a / MB, b / MB, log2) for c, a, b in load_genome("hg19").pseudoautosomal]
+
+
 def hybridization(sample, reference, *changes, response=0.85, **options):
     sign = (sample == "female") - (reference == "female")
-    regions = [(c, a / MB, b / MB, 0) for c, a, b in load_genome("hg19").pseudoautosomal]
     sexes = (X, 0, 999, sign * response), (Y, 0, 999, -3 * sign * response)
-    profile = planted(*sexes, *regions, *changes, **options)
+    profile = planted(*sexes, *tips(0), *changes, **options)
     if sample == reference == "female":
         on_y = profile.chromosome == Y
         profile.log2[on_y] += np.random.default_rng(1).normal(0.3, 0.5, on_y.sum())
@@ -32,9 +35,9 @@ def test_no_pairing_is_an_aberration(sample, reference, response, declared, geno
     assert fit.findings == ()
     # Ratios cannot tell two males from two females whose Y probes happen to be quiet.
     known = declared or "female" in (sample, reference)
-    assert (fit.sexes.sample, fit.sexes.reference) == (
-        (sample, reference) if known else (None, None)
-    )
+    assert fit.sexes.sample == (sample if known else None)
+    # A weak mismatch is also what a pooled reference gives.
+    assert fit.sexes.reference in ({reference} if known and response == 1 else {reference, None})
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_a_declared_sex_wins_and_the_conflict_is_found(truth, declared):
 
 
 def test_turner_syndrome_on_a_male_reference():
-    fit = analyse(hybridization("female", "male", (X, 0, 999, 0)), sex="female")
+    fit = analyse(hybridization("female", "male", (X, 0, 999, 0), *tips(-0.85)), sex="female")
     assert [(c.chromosome, c.call, c.extent) for c in fit.calls] == [(X, "loss", "chromosome")]
 
 
@@ -90,10 +93,12 @@ def test_without_y_probes_x_at_the_tumours_own_level_is_a_gain():
     assert [c.chromosome for c in analyse(profile).calls] == [2, X]
 
 
-def test_x_and_y_gained_together_mark_a_male():
-    fit = analyse(planted((X, 0, 999, 0.9), (Y, 0, 999, 0.9)))
-    assert (fit.sexes.sample, fit.sexes.reference) == ("male", "male")
-    assert [(c.chromosome, round(c.copy_number)) for c in fit.calls] == [(X, 2), (Y, 2)]
+def test_x_and_y_raised_together_mark_no_male():
+    """Between two females, Y's probes follow X."""
+    raised = planted((X, 0, 999, 0.5), (Y, 0, 999, 0.55), (8, 0, 999, 0.5), spacing=1_000_000)
+    assert analyse(raised).sexes.sample is None
+    assert [call.chromosome for call in analyse(raised).calls] == [8, X]
+    assert [call.chromosome for call in analyse(raised, sex="male").calls] == [8, X, Y]
 
 
 @pytest.mark.parametrize(("sample", "reference", "y"), [(*SEXES, -3), (*SEXES[::-1], 3)])

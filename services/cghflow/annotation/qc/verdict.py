@@ -1,6 +1,6 @@
 """The QC metrics of an array, and its verdict."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from math import isfinite
 from typing import get_args
 
@@ -26,6 +26,12 @@ _SPARSE_GAP = 50_000
 _DENSE_GAP = 4_000
 _FAULTY = ("flagged", "dim_reference")
 _SEVERITIES = get_args(Severity)
+# These doubt how the array is read, and a new hybridization would not help.
+_OF_THE_READING = (
+    *("ambiguous_baseline", "purity_contradicted", "ploidy_contradicted"),
+    *("possible_dye_swap", "test_dye_from_data", "test_dye_unconfirmed"),
+    *("sex_conflict", "sex_uncertain", "triploid_or_mixed"),
+)
 
 
 def assess(
@@ -36,9 +42,20 @@ def assess(
     metrics = (*_own_metrics(sample, fit, rules), *_vendor_metrics(sample, rules))
     found = [*sample.findings, *fit.findings, *findings, *_vendor_findings(sample, rules)]
     found = sorted(dict.fromkeys(found), key=lambda finding: -_SEVERITIES.index(finding.severity))
-    grades = {metric.verdict for metric in metrics} | {finding.severity for finding in found}
-    verdict: Verdict = "fail" if "fail" in grades else "review" if "review" in grades else "pass"
-    return Quality(verdict=verdict, profile=rules.name, metrics=metrics, findings=tuple(found))
+    grades = [*((m.name, m.verdict) for m in metrics), *((f.code, f.severity) for f in found)]
+    failed, doubted = ([name for name, own in grades if own == at] for at in ("fail", "review"))
+
+    def verdict(without: Collection[str]) -> Verdict:
+        return "fail" if {*failed} - {*without} else "review" if {*doubted} - {*without} else "pass"
+
+    return Quality(
+        verdict=verdict(()),
+        array_quality=verdict(_OF_THE_READING),
+        review_reasons=tuple(dict.fromkeys(failed + doubted)),
+        profile=rules.name,
+        metrics=metrics,
+        findings=tuple(found),
+    )
 
 
 def array_kind(sample: Sample) -> ArrayKind | None:

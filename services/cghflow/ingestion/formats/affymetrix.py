@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from cghflow.ingestion import headers
 from cghflow.ingestion.layouts import LayoutColumns
@@ -13,6 +14,8 @@ from cghflow.tables.document import Document, Row
 
 # The Chromosome Analysis Suite adds the file that a column came from: `Log2Ratio (a.OSCHP)`.
 _VALUE = re.compile(r"(?i)log2[\W_]*ratio\s*(?:\((.+?)(?:\.\w+chp)?\))?")
+_SEX = re.compile(r"(?i)(?:^\W*|chipsummary-)gender\s*=\s*(\w+)")
+_SEXES = {"female": "female", "0": "female", "male": "male", "1": "male"}
 
 
 def _recognise(document: Document) -> Row | None:
@@ -22,12 +25,15 @@ def _recognise(document: Document) -> Row | None:
 
 def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     table = headers.open_table(*opened, parameters)
-    lines = headers.lines_above(opened.document, opened.header.line)
+    lines = list(headers.lines_above(opened.document, opened.header.line))
     versions = (line for line in lines if "genome-version" in line)
     probes = LayoutColumns.of(table, parameters)
     probes = probes.in_bp(x_is_24=True, build=headers.stated_build(versions) or probes.build)
+    stated = (found[1].lower() for line in lines if (found := _SEX.search(line)))
+    details: dict[str, Any] = {"numerator_dye": None, "snp_array": True}
+    details["sex"] = _SEXES.get(next(stated, ""))
     samples = [
-        ratio_sample(table, ValueColumn(column, found[1], "log2"), "format", numerator_dye=None)
+        ratio_sample(table, ValueColumn(column, found[1], "log2"), "format", **details)
         for column, name in enumerate(table.names)
         if (found := _VALUE.fullmatch(name))
     ]

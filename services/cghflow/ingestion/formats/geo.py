@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from cghflow.ingestion import headers
 from cghflow.ingestion.layouts import LayoutColumns
@@ -20,6 +21,7 @@ from cghflow.tables.document import Document, Row, is_remark
 
 _PADDING = '",; \t\r\n'
 _MATRIX_END = "!series_matrix_table_end"
+_SEX = re.compile(r"(?i)\b(?:sex|gender): *(female|male|f|m)\b")
 _REFERENCE = re.compile(r"(?i)\b(reference|control|pool(ed)?|normal)\b")
 
 
@@ -121,7 +123,7 @@ def _sample(
     texts = attributes.get("#value", ""), attributes.get("!sample_data_processing", "")
     scale = stated_base(texts[0]) or stated_base(texts[1])
     direction = stated_direction(texts[0]) or stated_direction(texts[1]) or Direction(None)
-    details = {}
+    details: dict[str, Any] = {"sex": _sex(attributes)}
     if direction.numerator_dye and (test_dye := _test_dye(attributes)):
         details["test_dye"] = test_dye
     promised = headers.header_number(attributes.get("!sample_data_row_count"))
@@ -141,6 +143,14 @@ def _sample(
         return sample.measure(data, layout)
 
     return sample._replace(measure=measure)
+
+
+def _sex(attributes: dict[str, str]) -> str | None:
+    """Only of a one-channel record, since it may be unclear which of two channels is the test."""
+    found = _SEX.findall(attributes.get("!sample_characteristics_ch1", ""))
+    if len(found) != 1 or any(key.endswith("_ch2") for key in attributes):
+        return None
+    return "female" if found[0][0] in "Ff" else "male"
 
 
 def _test_dye(attributes: dict[str, str]) -> str | None:

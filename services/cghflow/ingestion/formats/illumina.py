@@ -39,6 +39,7 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
         ValueColumn(table.require("Log R Ratio"), None, "log2"),
         "format",
         numerator_dye=None,
+        snp_array=True,
         promised=_label(opened).promised,
         design=_settings(opened).get("content") or None,
     )

@@ -29,7 +29,11 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     table = headers.open_table(*opened, parameters)
     samples = [
         ratio_sample(
-            table, ValueColumn(column, found[1] or None, "log2"), "format", numerator_dye=None
+            table,
+            ValueColumn(column, found[1] or None, "log2"),
+            "format",
+            numerator_dye=None,
+            snp_array=True,
         )
         for column, name in enumerate(table.names)
         if (found := _VALUE.match(name))

@@ -23,22 +23,28 @@ def iscn_string(subject: Subject) -> str:
         raise NotExportable("the array failed QC, which the string could not show. Repeat it")
     if not all(each.cytoband for each in calls):
         raise NotExportable(f"{genome.name} has no bands. Add them with `cghflow reference add`")
-    normal = _normal_copies(subject)
+    model = subject.analysis.fit.model
+    baseline = round(model.leading.copies_at(0.0)) if model and model.sure else 2
+    normal = _normal_copies(subject, baseline) if not model or model.sure else {}
     per_chromosome = Counter(each.call.chromosome for each in calls)
     whole: dict[int, str] = {} if calls else normal
     parts = []
     for each in calls:
         call = each.call
         if call.extent == "chromosome" and per_chromosome[call.chromosome] == 1:
-            whole[call.chromosome] = _copies(call)
+            whole[call.chromosome] = _copies(call, baseline)
         else:
             bands = each.cytoband.replace("-", "")
-            parts.append((call.chromosome, f"{bands}({call.start}_{call.end}){_copies(call)}"))
+            parts.append(
+                (call.chromosome, f"{bands}({call.start}_{call.end}){_copies(call, baseline)}")
+            )
     if calls and whole.keys() & {X, Y}:  # XXY is (X)x2,(Y)x1
         whole |= {code: normal[code] for code in normal.keys() & {X, Y} - per_chromosome.keys()}
     if not parts and not whole:
         raise NotExportable("it needs the sample's sex. Analyse the sample with --sex")
     prefix = f"arr[{genome.assembly or genome.name}] " if parts else "arr"
+    if calls and baseline != 2:  # or what is not listed would be read as two copies
+        prefix = f"{prefix.rstrip()}<{baseline}n> "
     alike = defaultdict(list)
     for code in sorted(whole, key=_rank):
         alike[whole[code]].append(code)
@@ -51,11 +57,14 @@ def _rank(chromosome: int) -> tuple[bool, int]:
     return chromosome < X, chromosome
 
 
-def _normal_copies(subject: Subject) -> dict[int, str]:
+def _normal_copies(subject: Subject, baseline: int) -> dict[int, str]:
     """Only of what the array shows: its chromosomes, and X and Y if the sex is known."""
     sex = subject.analysis.fit.sexes.sample
-    copies = dict.fromkeys(range(1, X), "x2")
-    copies |= {"female": {X: "x2"}, "male": {X: "x1", Y: "x1"}, None: {}}[sex]
+    copies = dict.fromkeys(range(1, X), f"x{baseline}")
+    if sex == "female":
+        copies[X] = f"x{baseline}"
+    elif sex == "male" and baseline % 2 == 0:
+        copies |= dict.fromkeys((X, Y), f"x{baseline // 2}")
     present = subject.profile.chromosome[subject.profile.bounds()[:-1]].tolist()
     return {code: copies[code] for code in present if code in copies}
 
@@ -69,19 +78,20 @@ def _listed(codes: Iterable[int]) -> str:
     return ",".join(names)
 
 
-def _copies(call: Call) -> str:
+def _copies(call: Call, baseline: int) -> str:
     if call.call == "amplification":
         return "amp"
     if call.call == "deep_deletion":
         return "x0"
+    if call.copy_number is None:
+        return call.call
     step = 1 if call.call == "gain" else -1
+    # The nearest whole number on the call's side of the baseline.
+    least = step * (math.floor(step * call.expected_copies * baseline / 2) + 1)
     if call.cell_fraction is not None:
-        return f"x{call.expected_copies + step}[{round(call.cell_fraction, 2):g}]"
-    change = abs(call.copy_number - call.expected_copies)
-    nearest = round(change)
-    if nearest and abs(change - nearest) <= _TOLERANCE:
-        changes = [nearest]
-    else:
-        changes = [math.floor(change), math.floor(change) + 1]
-    counts = sorted({max(call.expected_copies + step * each, 0) for each in changes})
-    return "x" + "~".join(map(str, counts))
+        return f"x{least}[{round(call.cell_fraction, 2):g}]"
+    nearest = round(call.copy_number)
+    if step * (nearest - least) >= 0 and abs(call.copy_number - nearest) <= _TOLERANCE:
+        return f"x{nearest}"
+    counts = {math.floor(call.copy_number), math.ceil(call.copy_number)}
+    return "x" + "~".join(map(str, sorted(counts)))

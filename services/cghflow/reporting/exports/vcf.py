@@ -77,8 +77,9 @@ def _record(annotated: AnnotatedCall, status: str) -> str:
             quote(gene.symbol, safe="@") for gene in annotated.cancer_genes if not gene.flanking
         ),
     }
+    copies = "." if call.copy_number is None else f"{call.copy_number:.2f}"
     pairs = ";".join(f"{key}={value}" for key, value in info.items() if value)
     return (
         f"chr{NAMES[call.chromosome]}\t{position}\t.\tN\t<CNV>\t{phred(call.q_value)}\t{status}\t"
-        f"IMPRECISE;{pairs}\tGT:CN\t.:{call.copy_number:.2f}"
+        f"IMPRECISE;{pairs}\tGT:CN\t.:{copies}"
     )

@@ -19,6 +19,7 @@ from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.fit import Call, Fit, Segments
+from cghflow.model.karyotype import SampleModel
 from cghflow.model.normalization import Normalization
 from cghflow.model.profile import Profile
 from cghflow.model.quality import Quality
@@ -133,6 +134,7 @@ def _read_sample(data: SampleData, genome: str | None) -> tuple[Sample, Any]:
         sources=_sources(data),
         normalizations=tuple(map(_read_normalization, data.normalizations)),
         centring=_struct(Centring, data.centring) if data.HasField("centring") else None,
+        model=_struct(SampleModel, data.model) if data.HasField("model") else None,
         **_identity(data, genome),
     )
     return sample, columns["fitted"][order] if "fitted" in columns else None
@@ -195,7 +197,6 @@ def _read_call(call: Any, profile: Profile) -> Call:
         "outer_start": call.start,
         "outer_end": call.end,
         "q_value": float("nan"),
-        "copy_number": 2 * float(np.exp2(log2)),
     }
     fixed = {"first_probe": first, "probes": stop - first, "log2": log2}
     return _struct(Call, call, **(defaults | protobuf.plain(call) | fixed))

@@ -1,81 +1,91 @@
-"""From log2 levels to copy numbers and kinds of call.
+"""From log2 levels to kinds of call and copy numbers, by the sample's model."""
 
-A level's ratio is 1 + spacing * (copies / expected - 1). The spacing is the share of cells that
-carry the change times the array's response, and is 1 for pure DNA on an ideal array.
-"""
+import math
+from typing import NamedTuple
 
-import numpy as np
+from msgspec.structs import replace
 
-from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.fit import CallKind, Extent
+from cghflow.model.karyotype import Candidate, SampleModel
 
-# Real arrays show down to about this much of a change in pure DNA; less takes a mixture of cells.
-_LEAST_RESPONSE = 0.65
-_OFF_LEVEL = 0.3  # the density of calls at no whole number of copies: subclones
 NARROW = ("focal", "regional")
-_SPACINGS = np.arange(20, 111) / 100
+# As shares of a change: how far the response of a focal region, and of a longer one, may differ
+# from the array's.
+_UNEVEN = {True: 0.35, False: 0.2}
+_SURELY = 2.5  # in sd
 
 
-def level_spacing(
-    log2: Floats, errors: Floats, sizes: Integers, broad: Flags, purity: float | None
-) -> float:
-    """The spacing that puts the autosomal calls nearest to whole numbers of copies.
-
-    One that only a mixture of cells explains needs several calls behind it: a lone shallow change
-    is a mosaic, not the measure of the sample.
-    """
-    nominal = purity or 1.0
-    telling = (sizes >= 3) & (log2 < 1.4)
-    if not telling.any():
-        return nominal
-    log2, errors, sizes, broad = log2[telling], errors[telling], sizes[telling], broad[telling]
-    both_ways = log2.min() < 0 < log2.max()
-    mixed = purity is None and (log2.size >= 4 or (both_ways and log2.size >= 3))
-    spacings = nominal * _SPACINGS[:, None]
-    ratio = 2.0**log2
-    change = 2 * (ratio - 1) / spacings
-    whole = np.where(change > 0, np.maximum(np.round(change), 1), np.clip(np.round(change), -2, -1))
-    # Changes of one copy are the commonest, and no cell lives without a whole arm.
-    chance = np.where(whole == -2, np.where(broad, 1e-3, 0.1), 0.25 ** (np.abs(whole) - 1))
-    sd = np.hypot(np.log(2) * ratio * errors, 0.04 * spacings * np.sqrt(np.abs(whole)))
-    density = chance * np.exp(-0.5 * ((change - whole) * spacings / 2 / sd) ** 2) / sd
-    support = np.log(density + _OFF_LEVEL) @ np.minimum(np.log1p(sizes) / 4, 1.5)
-    # With nothing to choose between them, the nominal spacing stands.
-    support -= np.abs(_SPACINGS - 1)
-    best = int(support.argmax())
-    credible = mixed or _SPACINGS[best] >= _LEAST_RESPONSE
-    fitting = np.mean(density[best] > _OFF_LEVEL) >= 0.5
-    return float(spacings[best, 0]) if credible and fitting else nominal
+class Level(NamedTuple):
+    log2: float
+    error: float
+    expected: int
+    """Copies in normal cells."""
+    extent: Extent = "focal"
+    median: float = -math.inf
+    """Of its probes. An outlier or two can drag a short region's mean far down."""
 
 
-def copy_number(log2: float, expected: int, spacing: float) -> float:
-    """`log2` is relative to the `expected` copies."""
-    return max(expected * (1 + (2.0 ** min(log2, 30.0) - 1) / spacing), 0.0)
+class Count(NamedTuple):
+    copy_number: float | None = None
+    cell_fraction: float | None = None
 
 
-def call_kind(log2: float, expected: int, spacing: float, extent: Extent = "focal") -> CallKind:
-    """However narrow the spacing, a shallow level is never called high or deep."""
-    copies = copy_number(log2, expected, spacing)
-    narrow = extent in NARROW
-    if copies >= expected + (2.75 if narrow else 3.5) and log2 >= (0.9 if narrow else 1.3):
-        return "amplification"
-    # The loss of a male's whole X or Y leaves no copy either, but is an ordinary loss.
-    if copies < 0.25 * expected and (log2 <= -0.6 if narrow else log2 <= -2 and expected == 2):
-        return "deep_deletion"
-    return "gain" if log2 > 0 else "loss"
+class Counter:
+    def __init__(self, model: SampleModel) -> None:
+        self._model, self._fit = model, model.leading
+        self._in_all_cells = replace(self._fit, purity=None, baseline=0.0, baseline_copies=2)
+        if self._fit.baseline and not model.sure:  # no fit has the baseline that the user chose
+            self._fit = replace(self._in_all_cells, response=1.0)
+        # Of the ratio at the baseline, the share that goes with each two copies.
+        self.spacing = 2 * self._fit.step * self._fit.response
 
+    def kind(self, level: Level) -> CallKind:
+        """However narrow the spacing, a shallow level is never called high."""
+        log2, error, expected, extent, median = level
+        narrow, fit = extent in NARROW, self._fit_for(level)
+        fits = [fit] if self._model.sure else [fit, *self._model.candidates]
+        gained = expected * min(f.copies_at(log2) / max(f.copies_at(0.0), 1) - 1 for f in fits)
+        if gained >= (2.75 if narrow else 3.5) and log2 >= (0.9 if narrow else 1.3):
+            return "amplification"
+        limit = self._model.zero_below if fit is self._fit else fit.log2_of(0.5)
+        # The loss of a male's whole X or Y leaves no copy either, but is an ordinary loss.
+        if max(log2 + error / 2, median) < min(limit, 0) and (narrow or expected == 2):
+            return "deep_deletion"
+        return "gain" if log2 > 0 else "loss"
 
-def cell_fraction(
-    log2: float, error: float, expected: int, spacing: float, purity: float | None
-) -> float | None:
-    """The share of cells with one copy more or less, if clearly not all.
+    def count(self, level: Level) -> Count:
+        """Of a change: a whole number, unless the level rules that out."""
+        if self.kind(level) == "deep_deletion":
+            return Count(0.0)
+        if not self._model.sure:
+            return Count()
+        normal, copies, error = self._copies(level)
+        sign = 1 if level.log2 > 0 else -1
+        nearest = sign * max(round(sign * copies), math.floor(sign * normal + 0.25) + 1)
+        slack = _UNEVEN[level.extent == "focal"] * abs(nearest - normal) + _SURELY * error
+        if abs(copies - nearest) <= slack or nearest < 0:
+            return Count(float(max(nearest, 0)))
+        fraction = (copies - normal) / (nearest - normal)
+        return Count(
+            copies, fraction if 0 < fraction < 1 and abs(nearest - normal) < 1.25 else None
+        )
 
-    It is a share of the tumour's cells when the purity is given, and else of all cells.
-    """
-    if abs(copy_number(log2, expected, spacing) - expected) >= 1.5:
-        return None
-    if purity is None and spacing < _LEAST_RESPONSE:
-        spacing = 1.0
-    share = abs(copy_number(log2, expected, spacing) - expected)
-    uncertainty = 2 * expected * float(np.log(2)) * 2.0**log2 * error / spacing
-    return share if share < min(0.8, 1 - uncertainty) else None
+    def uncalled(self, level: Level) -> int | None:
+        """The copies of a region that has no call: the baseline's, unless it clearly differs."""
+        normal, copies, error = self._copies(level)
+        unchanged = abs(copies - normal) < 0.5 + _SURELY * error and normal % 1 == 0
+        return round(normal if unchanged else copies) if self._model.sure else None
+
+    def _copies(self, level: Level) -> tuple[float, float, float]:
+        """At the baseline, at the level, and the latter's sd."""
+        fit, share = self._fit_for(level), level.expected / 2
+        copies = fit.copies_at(level.log2)
+        error = fit.copies_at(level.log2 + level.error) - copies
+        return share * fit.copies_at(0.0), max(share * copies, 0.0), share * error
+
+    def _fit_for(self, level: Level) -> Candidate:
+        """A focal loss that is too deep for the tumour alone is in every cell: it is inherited."""
+        deepest = self._fit.copies_at(level.log2 + _SURELY * level.error)
+        if self._model.sure and level.extent == "focal" and deepest < -0.5:
+            return self._in_all_cells
+        return self._fit

@@ -9,8 +9,8 @@ from cghflow.model.profile import Profile
 from cghflow.numerics.breakpoints import PLAUSIBLE, SUPPORTED, Survey
 from cghflow.numerics.levels import levels
 from cghflow.numerics.significance import q_values, z_scores
-from cghflow.segmentation.calling.copies import call_kind
-from cghflow.segmentation.calling.sex import Expectation
+from cghflow.segmentation.calling.copies import Counter, Level
+from cghflow.segmentation.calling.expectation import Expectation
 
 # Neighbouring regions of one kind are one call, unless they differ by this many copies.
 _SAME_COPIES = 0.6
@@ -30,24 +30,30 @@ class Regions:
         self._deviations = profile.log2 - expected.log2
         self._even = clear.scale.even(self._deviations) if expected.log2.any() else clear.values
         self._fixed = np.union1d(profile.bounds(), run_bounds(expected.copies))
-        self._fixed = np.union1d(self._fixed, np.flatnonzero(np.diff(expected.log2)) + 1)
+        shifts = np.union1d(self._fixed, np.flatnonzero(np.diff(expected.log2)) + 1)
         self._asked = 0.0
-        self._measure(self._supported(np.union1d(bounds, self._fixed)))
+        self._measure(self._supported(np.union1d(bounds, shifts)))
         if (hidden := self._hidden(np.union1d(clear.bounds, self._fixed))).size:
             self._measure(np.union1d(self.bounds, hidden))
 
-    def join_alike(self, spacing: float, least: float) -> None:
+    def join_alike(self, counter: Counter, least: float) -> None:
         """Make one of neighbours that changed the same way by about as much, and call
         nothing nearer to normal than `least`."""
         self._asked, keep = least, np.isin(self.bounds, self._fixed)
         log2, size, least = 0.0, 0, max(least, self.least)
         for k, (level, probes) in enumerate(zip(self.log2, self.sizes, strict=True)):
-            if keep[k] or not _alike(log2, level, max(int(self.copies[k]), 1), spacing, least):
+            if keep[k] or not _alike(log2, level, max(int(self.copies[k]), 1), counter, least):
                 keep[k], log2, size = True, level, probes
             else:
                 size += probes
                 log2 += (level - log2) * probes / size
         self._measure(self.bounds[keep])
+
+    def level(self, k: int) -> Level:
+        first, stop = self.bounds[k : k + 2]
+        probes = np.sort(self._deviations[first : stop : 1 + (stop - first) // 200])
+        measured = self.log2.item(k), self.errors.item(k), self.copies.item(k)
+        return Level(*measured, median=probes.item(probes.size // 2))
 
     def _supported(self, bounds: Integers) -> Integers:
         """Merge the splits that noise explains. One that only waves might explain stays, lest a
@@ -75,7 +81,7 @@ class Regions:
         self.bounds, self.sizes = bounds, np.diff(bounds)
         self.log2 = levels(self._deviations, bounds, noise.sd)
         self.errors = np.sqrt(noise.mean_variance(self.sizes))
-        self.copies = self._expected.copies[starts]
+        self.copies, self.counted = self._expected.copies[starts], self._expected.counted[starts]
         offset = _offset_sd(self.log2, self.errors, self.sizes)
         z = z_scores(self._even, bounds, levels(self._even, bounds, noise.sd), noise, offset)
         self.least = max(self._asked, 3 * float(np.hypot(noise.drift, offset)))
@@ -100,13 +106,13 @@ def _offset_sd(log2: Floats, errors: Floats, sizes: Integers) -> float:
     return float(excess**0.5)
 
 
-def _alike(first: float, second: float, expected: int, spacing: float, least: float) -> bool:
-    kind = call_kind(first, expected, spacing)
-    broad = {call_kind(log2, expected, spacing, "arm") for log2 in (first, second)}
-    if kind != call_kind(second, expected, spacing) or (first > 0 and len(broad) > 1):
+def _alike(first: float, second: float, expected: int, counter: Counter, least: float) -> bool:
+    kind, other = (counter.kind(Level(log2, 0, expected)) for log2 in (first, second))
+    broad = {counter.kind(Level(log2, 0, expected, "arm")) for log2 in (first, second)}
+    if kind != other or (first > 0 and len(broad) > 1):
         return False
     low, high = sorted((abs(first), abs(second)))
     if kind in ("amplification", "deep_deletion"):
         return kind == "deep_deletion" or high - low < 0.5
-    copies_apart = expected * abs(2.0**first - 2.0**second) / spacing
+    copies_apart = expected * abs(2.0**first - 2.0**second) / counter.spacing
     return low >= max(least, high / 2) and copies_apart < _SAME_COPIES

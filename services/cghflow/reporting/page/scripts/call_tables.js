@@ -60,7 +60,7 @@ function fillTable(table, possibleColumns, records, onChoose) {
 function buildCallTable(table) {
   const copies = (call) =>
     [
-      call.copy_number.toFixed(1),
+      copyCount(call),
       call.cell_fraction &&
         html(
           "small",
@@ -78,7 +78,8 @@ function buildCallTable(table) {
     column("Extent", "", (call) => EXTENTS[call.extent]),
     probesColumn,
     log2Column,
-    column("Copies", "number", copies, (call) => call.copy_number),
+    calls.some((call) => call.copy_number !== null) &&
+      column("Copies", "number", copies, (call) => call.copy_number ?? -1),
     numberColumn("q", "q_value", qValue),
     genesColumn(5),
     calls.some((call) => call.tracks.length) && column("Tracks", "", shares),

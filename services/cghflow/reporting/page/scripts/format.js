@@ -38,3 +38,5 @@ const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const joined = (nodes, separator) =>
   nodes.flatMap((node, index) => (index ? [separator, node] : [node]));
+
+const copyCount = ({ copy_number }) => (copy_number === null ? "" : `${+copy_number.toFixed(1)}`);

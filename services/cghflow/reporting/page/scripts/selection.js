@@ -1,10 +1,11 @@
 // The details of the call, gene or probe that was chosen.
 
 function copiesText(call) {
+  if (call.copy_number === null) return "copies not determined";
   const mosaic = call.cell_fraction
     ? `, or one copy in ${Math.round(100 * call.cell_fraction)}% of cells`
     : "";
-  return `about ${call.copy_number.toFixed(1)} copies where ${call.expected_copies} are expected${mosaic}`;
+  return `${copyCount(call)} copies where normal cells have ${call.expected_copies}${mosaic}`;
 }
 
 function trackText({ track, share, regions }) {

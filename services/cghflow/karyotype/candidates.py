@@ -1,0 +1,132 @@
+"""From the posterior over lattices to the few fits that differ in their copy numbers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cghflow.karyotype.likelihood import Lattices, Posterior, posterior
+from cghflow.karyotype.pieces import SAME_LEVEL, Pieces
+from cghflow.model.arrays import Flags, Floats
+from cghflow.model.karyotype import Candidate
+
+SURE = 0.8
+_LISTED = 0.05
+_SURELY_ZERO = 0.85
+_DOUBLED = 2.9
+"""Gains of single chromosomes, as in hyperdiploid leukaemia, take the ploidy no higher."""
+_QUIET = 0.9  # of the autosomes at one level
+_SAME_COUNTS = 0.75  # of the autosomes
+_KNOWN_PURITY = 0.13  # its posterior sd
+_CONTRADICTED = 8.0  # nats
+_HIGHEST = 12  # copies: fits need not agree on more
+
+
+@dataclass(frozen=True)
+class Given:
+    purity: float | None = None
+    ploidy: float | None = None
+    baseline: float | None = None
+
+
+class Fits(NamedTuple):
+    """On the scale of the pieces."""
+
+    candidates: list[Candidate]
+    sure: bool
+    zero_below: float
+    contradicted: bool
+    """The pieces rule out what was given, and were fitted without it."""
+    constitutional: float
+    """The probability that this is no tumour."""
+
+
+def fit_copies(pieces: Pieces, given: Given, snp_array: bool) -> Fits:
+    common = pieces.common_levels(0.1, 3)
+    anchors = [level for level, _ in common]
+    if given.baseline is not None and np.abs(np.array(anchors) - given.baseline).min() > SAME_LEVEL:
+        anchors.append(given.baseline)
+    lattices = Lattices.through(anchors)
+    ploidy = _ploidy(pieces, lattices)
+    # Ratios cannot see a doubling that little has followed, and it is rare.
+    free = np.where(common[0][1] >= _QUIET, _about(lattices.copies_at(anchors[0]) - 2, 0.4), 1.0)
+    found, contradicted = posterior(pieces, lattices, free, snp_array), False
+    if given != Given():
+        credence = _credence(lattices, ploidy, given)
+        on_main = given.baseline is None or abs(given.baseline - anchors[0]) < SAME_LEVEL
+        if given.ploidy is None and on_main:
+            credence *= free
+        told = posterior(pieces, lattices, credence, snp_array) if credence.max() > 1e-3 else None
+        contradicted = told is None or told.evidence < found.evidence - _CONTRADICTED
+        found = found if told is None or contradicted else told
+
+    candidates = _candidates(pieces, found)
+    settled = (given.purity or given.ploidy) is not None
+    sure = candidates[0].probability >= (0.5 if settled else SURE) and not contradicted
+    limits = found.lattices.log2_of(0.5)
+    order = np.argsort(limits, kind="stable")
+    lowest = order[np.searchsorted(np.cumsum(found.probability[order]), 1 - _SURELY_ZERO)]
+    normal = float(found.constitutional.sum())
+    return Fits(candidates, sure, float(limits[lowest]), contradicted, normal)
+
+
+def _about(distance: Floats, tolerance: float) -> Floats:
+    """Near 1 within the tolerance, and soon 0 beyond it."""
+    return np.exp(-(np.minimum(np.abs(distance) / tolerance, 5) ** 4))
+
+
+def _credence(lattices: Lattices, ploidy: Floats, given: Given) -> Floats:
+    credence = np.ones(ploidy.size)
+    if given.purity is not None:  # an estimate, unless it is 1
+        credence *= _about(lattices.purity - max(given.purity, 0.1), min(0.05, 1.01 - given.purity))
+    if given.ploidy is not None:
+        credence *= _about(ploidy - given.ploidy, 0.45)
+    if given.baseline is not None:
+        copies = np.rint(lattices.copies_at(given.baseline))
+        credence *= (copies == 2) | ((copies > 2) & (ploidy >= _DOUBLED - 0.4))
+        credence *= _about(lattices.log2_of(copies) - given.baseline, SAME_LEVEL)
+    return credence
+
+
+def _ploidy(pieces: Pieces, lattices: Lattices) -> Floats:
+    """The pieces are summed once for each pair of an anchor and a response."""
+    pairs, member = np.unique(lattices.anchor + 1j * lattices.response, return_inverse=True)
+    heights = np.minimum((pieces.log2 - pairs.real[:, None]) / pairs.imag[:, None], 2)
+    return lattices.copies + ((np.exp2(heights) @ pieces.share)[member] - 1) / lattices.step
+
+
+def _candidates(pieces: Pieces, found: Posterior) -> list[Candidate]:
+    broad = np.argsort(-pieces.share, kind="stable")[:100]
+    share = pieces.share[broad] / pieces.share[broad].sum()
+    counts = np.rint(found.lattices.copies_at(pieces.log2[broad, None])).clip(0, _HIGHEST).T
+    left, candidates = found.probability.copy(), list[Candidate]()
+    while left.sum() > _LISTED or not candidates:
+        leaders = np.argsort(-left, kind="stable")[:10]
+        alike = (counts[leaders, None] == counts) @ share >= _SAME_COUNTS
+        members = alike[np.argmax(alike @ left)] & (left > 0)
+        candidates.append(_summary(pieces, found, members))
+        left[members] = 0
+    candidates.sort(key=lambda each: -each.probability)
+    return [candidates[0], *(each for each in candidates[1:] if each.probability >= _LISTED)]
+
+
+def _summary(pieces: Pieces, found: Posterior, members: Flags) -> Candidate:
+    lattices, total = found.lattices.take(members), float(found.probability[members].sum())
+    weight = found.probability[members] / total
+    purity = float(weight @ lattices.purity)
+    vague = weight @ (lattices.purity - purity) ** 2 > _KNOWN_PURITY**2
+    normal = found.constitutional[members].sum() > _LISTED * total
+    pure = weight * (lattices.purity == 1)
+    if left_open := (vague or normal) and pure.any():
+        weight = 1.0 * (np.arange(pure.size) == pure.argmax())
+    ploidy = float(weight @ _ploidy(pieces, lattices))
+    middle = round(float(weight @ lattices.copies_at(pieces.median())))
+    copies = max(middle, 2) if ploidy >= _DOUBLED else 2
+    return Candidate(
+        probability=total,
+        purity=None if left_open else purity,
+        ploidy=ploidy,
+        response=float(weight @ lattices.response),
+        baseline=pieces.settled(float(weight @ lattices.log2_of(copies))),
+        baseline_copies=copies,
+    )
