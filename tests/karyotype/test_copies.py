@@ -118,6 +118,18 @@ def test_an_inherited_deletion_in_an_impure_tumour_is_in_all_cells():
     assert (call.call, call.copy_number) == ("loss", 1)
 
 
+@pytest.mark.parametrize("options", [{}, {"protocol": "constitutional"}])
+def test_a_large_mosaic_is_no_tetraploid(options):
+    result = run(levels({2: 3}, 0.5), **options)
+    assert result.summary["baseline_copies"] == 2
+    assert result.calls.cell_fraction.tolist() == [pytest.approx(0.5, abs=0.08)]
+
+
+@pytest.mark.parametrize("chromosomes", [1, 22])
+def test_a_baseline_far_from_every_level_gives_no_counts(chromosomes):
+    assert run([], chromosomes, baseline=-50).copy_numbers.copy_number.isna().all()
+
+
 def test_a_cohort_keeps_a_loss_of_y():
     lost = run([*levels(DIPLOID, 0.7), (24, 0, 999, -1.3)], 24, reference_sex="male")
     assert "Y" in set(lost.calls.chromosome)

@@ -19,6 +19,7 @@ _QUIET = 0.9  # of the autosomes at one level
 _SAME_COUNTS = 0.75  # of the autosomes
 _KNOWN_PURITY = 0.13  # its posterior sd
 _CONTRADICTED = 8.0  # nats
+_MOST_PLOIDY = 7.5
 _HIGHEST = 12  # copies: fits need not agree on more
 
 
@@ -60,9 +61,12 @@ def fit_copies(pieces: Pieces, given: Given, snp_array: bool) -> Fits:
         contradicted = told is None or told.evidence < found.evidence - _CONTRADICTED
         found = found if told is None or contradicted else told
 
-    candidates = _candidates(pieces, found)
+    median = pieces.median()
+    middle = min((level for level, _ in common), key=lambda level: abs(level - median))
+    candidates = _candidates(pieces, found, middle)
     settled = (given.purity or given.ploidy) is not None
     sure = candidates[0].probability >= (0.5 if settled else SURE) and not contradicted
+    sure &= candidates[0].ploidy < _MOST_PLOIDY  # or the baseline given lies below all the data
     limits = found.lattices.log2_of(0.5)
     order = np.argsort(limits, kind="stable")
     lowest = order[np.searchsorted(np.cumsum(found.probability[order]), 1 - _SURELY_ZERO)]
@@ -95,7 +99,7 @@ def _ploidy(pieces: Pieces, lattices: Lattices) -> Floats:
     return lattices.copies + ((np.exp2(heights) @ pieces.share)[member] - 1) / lattices.step
 
 
-def _candidates(pieces: Pieces, found: Posterior) -> list[Candidate]:
+def _candidates(pieces: Pieces, found: Posterior, middle: float) -> list[Candidate]:
     broad = np.argsort(-pieces.share, kind="stable")[:100]
     share = pieces.share[broad] / pieces.share[broad].sum()
     counts = np.rint(found.lattices.copies_at(pieces.log2[broad, None])).clip(0, _HIGHEST).T
@@ -104,13 +108,14 @@ def _candidates(pieces: Pieces, found: Posterior) -> list[Candidate]:
         leaders = np.argsort(-left, kind="stable")[:10]
         alike = (counts[leaders, None] == counts) @ share >= _SAME_COUNTS
         members = alike[np.argmax(alike @ left)] & (left > 0)
-        candidates.append(_summary(pieces, found, members))
+        candidates.append(_summary(pieces, found, members, middle))
         left[members] = 0
     candidates.sort(key=lambda each: -each.probability)
     return [candidates[0], *(each for each in candidates[1:] if each.probability >= _LISTED)]
 
 
-def _summary(pieces: Pieces, found: Posterior, members: Flags) -> Candidate:
+def _summary(pieces: Pieces, found: Posterior, members: Flags, middle: float) -> Candidate:
+    """The level `middle` is the baseline of a doubled genome."""
     lattices, total = found.lattices.take(members), float(found.probability[members].sum())
     weight = found.probability[members] / total
     purity = float(weight @ lattices.purity)
@@ -120,8 +125,7 @@ def _summary(pieces: Pieces, found: Posterior, members: Flags) -> Candidate:
     if left_open := (vague or normal) and pure.any():
         weight = 1.0 * (np.arange(pure.size) == pure.argmax())
     ploidy = float(weight @ _ploidy(pieces, lattices))
-    middle = round(float(weight @ lattices.copies_at(pieces.median())))
-    copies = max(middle, 2) if ploidy >= _DOUBLED else 2
+    copies = max(round(float(weight @ lattices.copies_at(middle))), 2) if ploidy >= _DOUBLED else 2
     return Candidate(
         probability=total,
         purity=None if left_open else purity,

@@ -83,6 +83,7 @@ def _doubts(fits: Fits, given: Given, broad: Floats) -> Iterator[Finding]:
     told = {name: value for name, value in told.items() if value is not None}
     if fits.contradicted and told:
         values = " with ".join(f"a {name} of {value:g}" for name, value in told.items())
+        values += " at this baseline" * (given.baseline is not None)
         span = f", from log2 {broad.min():+.1f} to {broad.max():+.1f}" if broad.size else ""
         message = (
             f"{values.capitalize()} cannot give this sample's levels{span}, so copies were not "

@@ -1,10 +1,11 @@
 """What segmentation yields."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from cghflow.model.arrays import Floats, Integers
+from cghflow.model.chromosomes import Y
 from cghflow.model.findings import Finding
 from cghflow.model.karyotype import ReferenceSex, SampleModel, Sex
 
@@ -48,7 +49,7 @@ class Call(Struct, frozen=True, kw_only=True):
 class CopyState(Struct, frozen=True, kw_only=True):
     """A stretch of one absolute copy number. Positions are 1-based and inclusive."""
 
-    chromosome: int
+    chromosome: Annotated[int, Meta(ge=0, le=Y)]
     start: int
     end: int
     copy_number: int | None = None

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from cghflow.model.findings import Finding
 
+Finite = Annotated[float, Meta(ge=-1e16, le=1e16)]
 Sex = Literal["female", "male"]
 ReferenceSex = Literal["female", "male", "pooled"]
 """A pooled reference is of both sexes, as a SNP array's is."""
@@ -21,7 +22,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
     ploidy: float
     response: Annotated[float, Meta(ge=0.1, le=2)]
     """The share of a true log2 ratio that the array shows."""
-    baseline: Annotated[float, Meta(ge=-1e16, le=1e16)]
+    baseline: Finite
     """The centred log2 ratio of `baseline_copies`."""
     baseline_copies: Annotated[int, Meta(ge=1)]
 
@@ -33,7 +34,7 @@ class Candidate(Struct, frozen=True, kw_only=True):
 
     def copies_at(self, log2: float) -> float:
         """Of an autosome. Negative below the level of no copy."""
-        ratio = 2.0 ** min((log2 - self.baseline) / self.response, 30.0)
+        ratio = 2.0 ** min((log2 - self.baseline) / self.response, 12.0)  # no scanner shows more
         return self.baseline_copies + (ratio - 1) / self.step
 
     def log2_of(self, copies: float) -> float:
@@ -44,13 +45,13 @@ class Candidate(Struct, frozen=True, kw_only=True):
 class Pairing(Struct, frozen=True, kw_only=True):
     """One reading of X and Y, whatever the user declares."""
 
-    probability: Annotated[float, Meta(gt=0)]
+    probability: Annotated[float, Meta(gt=0, le=1)]
     sample: Sex
     reference: ReferenceSex
-    x_shift: float
+    x_shift: Finite
     """The log2 ratio that X has in the sample's normal cells."""
-    y_shift: float
-    shared_shift: float
+    y_shift: Finite
+    shared_shift: Finite
     """Of the pseudoautosomal probes, if their change is to be read as that of X."""
     x_change: int
     """1 if most of X lies above that, -1 if below, else 0."""
@@ -64,7 +65,7 @@ class SampleModel(Struct, frozen=True, kw_only=True):
     """The likeliest first."""
     sure: bool = False
     """Of the first candidate. Only then are copies counted."""
-    zero_below: float
+    zero_below: Finite
     """It is sure, over all fits, that a centred log2 ratio below this means no copy."""
     pairings: tuple[Pairing, ...] = ()
     upright: bool = False

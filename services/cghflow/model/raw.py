@@ -7,7 +7,7 @@ from msgspec import Struct
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
-from cghflow.model.karyotype import Sex
+from cghflow.model.karyotype import Finite, Sex
 from cghflow.model.variables import ProbeVariables
 
 Dye = Literal["cy5", "cy3"]
@@ -16,9 +16,9 @@ Dye = Literal["cy5", "cy3"]
 class Brightness(Struct, frozen=True, kw_only=True):
     """Of the reference channel, in log2 from its autosomes."""
 
-    x: float
-    y: float | None = None
-    spread: float
+    x: Finite
+    y: Finite | None = None
+    spread: Finite
     """Among the autosomes."""
 
 

@@ -61,6 +61,8 @@ def _normal_copies(subject: Subject, baseline: int) -> dict[int, str]:
     """Only of what the array shows: its chromosomes, and X and Y if the sex is known."""
     sex = subject.analysis.fit.sexes.sample
     copies = dict.fromkeys(range(1, X), f"x{baseline}")
+    if any(s.chromosome == X and s.copy_number is None for s in subject.analysis.fit.states):
+        sex = None
     if sex == "female":
         copies[X] = f"x{baseline}"
     elif sex == "male" and baseline % 2 == 0:

@@ -81,7 +81,9 @@ class Counter:
         fit, share = self._fit_for(level), level.expected / 2
         copies = fit.copies_at(level.log2)
         error = fit.copies_at(level.log2 + level.error) - copies
-        return share * fit.copies_at(0.0), max(share * copies, 0.0), share * error
+        if abs((normal := fit.copies_at(0.0)) - round(normal)) < 0.2:
+            normal = round(normal)
+        return share * normal, max(share * copies, 0.0), share * error
 
     def _fit_for(self, level: Level) -> Candidate:
         """A focal loss that is too deep for the tumour alone is in every cell: it is inherited."""

@@ -114,12 +114,12 @@ class Reading:
                 "two people. Check the sample by another method."
             )
             yield Finding("triploid_or_mixed", "review", message)
-        elif has_y and (x_open or (y_lost and self.y_measured <= LIKELY)):
+        elif has_y and (not self.x_known or (y_lost and self.y_measured <= LIKELY)):
             message = (
-                "X and Y fit more than one pairing of sexes, so a gain or loss of the whole X or "
-                "Y, such as 45,X, may be missed. Give --sex and --reference-sex."
+                "X and Y can be read in more than one way, so a gain or loss of the whole X or "
+                "Y, such as 45,X, may be missed. --sex and --reference-sex may settle it."
             )
-            # An uncalled Y alone sends no call the wrong way.
+            # Only a doubt about the pairing could send X the wrong way.
             yield Finding("sex_uncertain", "review" if x_open else "warning", message)
         elif not (has_y or (self._sex and self._reference)) and (
             self.pairing.x_shift or not self.x_known
