@@ -12,7 +12,7 @@ from cghflow.karyotype.candidates import Given
 from cghflow.karyotype.fitting import baselines, fit_model
 from cghflow.karyotype.pieces import Pieces, pieces_of, probe_lengths, weighted_median
 from cghflow.model.centring import Centring
-from cghflow.model.chromosomes import UNPLACED, X, Y
+from cghflow.model.chromosomes import X, Y
 from cghflow.model.errors import InputError
 from cghflow.model.findings import Finding, Severity
 from cghflow.model.karyotype import SampleModel
@@ -21,7 +21,6 @@ from cghflow.model.sample import Sample
 from cghflow.numerics.breakpoints import survey
 from cghflow.numerics.spread import median, thinned
 
-_LEAST_AUTOSOMES = 5
 _LEAST_REGION_PROBES = 20
 _REAL_DOUBT = 0.15
 """The probability of other baselines from which someone should look."""
@@ -41,7 +40,7 @@ def centralize(sample: Sample, parameters: CentralizationParameters) -> Sample:
     autosomes = profile.take(autosomal) if autosomal.any() else profile
     pieces, sd = _surveyed(autosomes)
 
-    centring, findings = _preset(sample, autosomes, pieces, parameters)
+    centring, findings = _preset(sample, pieces, parameters)
     zero = centring.offset if centring else None
     # The paper's rule finds a peak, and does not claim that it has two copies.
     normal = None if centring and centring.rule == "peak" else zero
@@ -67,9 +66,7 @@ def _surveyed(profile: Profile) -> tuple[Pieces, float]:
     return pieces_of(profile, surveyed), surveyed.noise.sd
 
 
-def _preset(
-    sample: Sample, autosomes: Profile, pieces: Pieces, parameters: CentralizationParameters
-) -> _Outcome:
+def _preset(sample: Sample, pieces: Pieces, parameters: CentralizationParameters) -> _Outcome:
     """No centring where the model is to choose."""
     if parameters.baseline is not None:
         if not math.isfinite(parameters.baseline):
@@ -81,7 +78,7 @@ def _preset(
         return with_picture(pieces, 0.0, "none", "The user turned centring off."), []
 
     findings = []
-    if autosomes.bounds().size <= _LEAST_AUTOSOMES and autosomes.chromosome[0] != UNPLACED:
+    if sample.profile.is_excerpt():
         few = "The probes cover only a few chromosomes, whose commonest level may be an aberration"
         # Intensities have no zero of their own to keep.
         if all(step.trace is None for step in sample.normalizations):

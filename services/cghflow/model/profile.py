@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from cghflow.model.arrays import Codes, Flags, Floats, Integers
-from cghflow.model.chromosomes import run_bounds
+from cghflow.model.chromosomes import UNPLACED, X, Y, run_bounds
 from cghflow.model.columns import columns_of
 from cghflow.model.variables import ProbeVariables
 
@@ -22,6 +22,11 @@ class Profile(ProbeVariables, frozen=True):
     def bounds(self) -> Integers:
         """Chromosome k holds the probes `bounds[k]:bounds[k + 1]`."""
         return run_bounds(self.chromosome)
+
+    def is_excerpt(self) -> bool:
+        """It has under five autosomes. Ratios without chromosomes are taken for a whole genome."""
+        codes = self.chromosome[self.bounds()[:-1]].tolist()
+        return codes[0] != UNPLACED and len({*codes} - {X, Y}) < 5
 
     def take(self, rows: Flags | Integers | slice) -> "Profile":
         return Profile(**{name: values[rows] for name, values in columns_of(self).items()})

@@ -31,10 +31,11 @@ class Count(NamedTuple):
 
 
 class Counter:
-    def __init__(self, model: SampleModel) -> None:
+    def __init__(self, model: SampleModel, excerpt: bool) -> None:
         self._model, self._fit = model, model.leading
         self._in_all_cells = replace(self._fit, purity=None, baseline=0.0, baseline_copies=2)
-        if self._fit.baseline and not model.sure:  # no fit has the baseline that the user chose
+        # A doubtful fit is no guide if it has seen little, or lacks the baseline that was chosen.
+        if (excerpt or self._fit.baseline) and not model.sure:
             self._fit = replace(self._in_all_cells, response=1.0)
         # Of the ratio at the baseline, the share that goes with each two copies.
         self.spacing = 2 * self._fit.step * self._fit.response
