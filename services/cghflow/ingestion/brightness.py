@@ -13,7 +13,7 @@ from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.chromosomes import UNPLACED, X, Y
 from cghflow.model.raw import Brightness
 from cghflow.numerics.intervals import place_keys
-from cghflow.numerics.spread import mad, median
+from cghflow.numerics.spread import mad, median, row_medians
 
 _SPOTS = 30_000
 _BLOCKS, _LEAST_SPOTS = 300, 12
@@ -65,9 +65,9 @@ class _Blocks(NamedTuple):
         height = np.clip(self.mean - median(self.mean), -4, 4)
         powers = np.stack((height, height**2, height**3), axis=2)
         within = (powers - powers.mean(axis=1, keepdims=True)).reshape(-1, 3)
-        rest = np.clip(self.ratio - _medians(self.ratio)[:, None], -1, 1).ravel()
+        rest = np.clip(self.ratio - row_medians(self.ratio)[:, None], -1, 1).ravel()
         bias = np.linalg.solve(within.T @ within + np.eye(3), within.T @ rest)
-        level = _medians(self.ratio - powers @ bias)
+        level = row_medians(self.ratio - powers @ bias)
         level -= level[np.argmax(np.exp(-(((level[:, None] - level) / 0.08) ** 2)).sum(axis=1))]
         waves = mad(level[np.abs(level) < _SURE_CHANGE])
         error = 1.25 * mad(rest) / np.sqrt(self.ratio.shape[1])
@@ -119,8 +119,3 @@ def reference_brightness(reference: Floats, places: Positions, kept: Flags) -> B
     middle = median(autosomes)
     y = levels[Y] - middle if Y in levels else None
     return Brightness(x=levels[X] - middle, y=y, spread=mad(autosomes))
-
-
-def _medians(rows: Floats) -> Floats:
-    ordered = np.sort(rows)
-    return (ordered[:, (rows.shape[1] - 1) // 2] + ordered[:, rows.shape[1] // 2]) / 2

@@ -7,7 +7,7 @@ import numpy as np
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Loci
 from cghflow.model.arrays import Codes, Floats, Integers, Strings
-from cghflow.model.chromosomes import NAMES, UNPLACED, X, Y, chromosome_code
+from cghflow.model.chromosomes import NAMES, PAST_PAR1, TRANSPOSED, UNPLACED, X, Y, chromosome_code
 from cghflow.model.errors import InputError
 from cghflow.tables.cells import distinct
 
@@ -16,7 +16,7 @@ BASES = {"bp": 1, "kb": 1_000, "mb": 1_000_000, "rank": 1}
 _LONGEST_CHROMOSOME = 300_000_000
 _LONGEST_Y = 65_000_000
 # What `XY`, or PLINK's 25, stands for: the tips of X, and the part of Xq21 that Y has a copy of.
-_ON_X_AND_Y = ((1, 2_800_000), (87_500_000, 93_500_000), (153_000_000, 156_100_000))
+_ON_X_AND_Y = ((1, PAST_PAR1), TRANSPOSED, (153_000_000, 156_100_000))
 
 
 class Positions(NamedTuple):

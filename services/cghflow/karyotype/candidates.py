@@ -48,12 +48,11 @@ def fit_copies(pieces: Pieces, given: Given, snp_array: bool) -> Fits:
     if given.baseline is not None and np.abs(np.array(anchors) - given.baseline).min() > SAME_LEVEL:
         anchors.append(given.baseline)
     lattices = Lattices.through(anchors)
-    ploidy = _ploidy(pieces, lattices)
     # Ratios cannot see a doubling that little has followed, and it is rare.
     free = np.where(common[0][1] >= _QUIET, _about(lattices.copies_at(anchors[0]) - 2, 0.4), 1.0)
     found, contradicted = posterior(pieces, lattices, free, snp_array), False
     if given != Given():
-        credence = _credence(lattices, ploidy, given)
+        credence = _credence(pieces, lattices, given)
         on_main = given.baseline is None or abs(given.baseline - anchors[0]) < SAME_LEVEL
         if given.ploidy is None and on_main:
             credence *= free
@@ -79,7 +78,8 @@ def _about(distance: Floats, tolerance: float) -> Floats:
     return np.exp(-(np.minimum(np.abs(distance) / tolerance, 5) ** 4))
 
 
-def _credence(lattices: Lattices, ploidy: Floats, given: Given) -> Floats:
+def _credence(pieces: Pieces, lattices: Lattices, given: Given) -> Floats:
+    ploidy = _ploidy(pieces, lattices)
     credence = np.ones(ploidy.size)
     if given.purity is not None:  # an estimate, unless it is 1
         credence *= _about(lattices.purity - max(given.purity, 0.1), min(0.05, 1.01 - given.purity))

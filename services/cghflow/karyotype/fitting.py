@@ -10,7 +10,7 @@ from cghflow.karyotype.mirror import MIRRORED, mirrored_odds
 from cghflow.karyotype.pieces import SAME_LEVEL, Pieces
 from cghflow.karyotype.sexes import weigh_pairings
 from cghflow.model.arrays import Floats
-from cghflow.model.findings import Finding
+from cghflow.model.findings import Finding, possible_dye_swap
 from cghflow.model.karyotype import Candidate, SampleModel
 from cghflow.model.sample import Sample
 
@@ -22,8 +22,7 @@ def fit_model(
 
     `zero` sets the baseline too, but unlike `given.baseline` says nothing of its copies.
     """
-    snp_array = any(source.snp_array for source in sample.sources)
-    fits = fit_copies(pieces, given, snp_array)
+    fits = fit_copies(pieces, given, sample.snp_array)
     offset = next(
         level
         for level in (given.baseline, zero, baselines(fits.candidates)[0][0])
@@ -44,8 +43,13 @@ def fit_model(
     findings = list(_doubts(fits, given, pieces.log2[pieces.share > 0.01] - offset))
     odds = mirrored_odds(profile)
     by_channels = sum(source.dye_odds or 0 for source in sample.sources)
-    findings += [_UPSIDE_DOWN] * (odds - max(by_channels, 0) > MIRRORED)
-    pairings = weigh_pairings(profile, sd, model.leading, changeable, snp_array, brightness)
+    if odds - max(by_channels, 0) > MIRRORED:
+        sign = (
+            "the arms that tumours tend to gain are lost, "
+            "and those that they tend to lose are gained"
+        )
+        findings.append(possible_dye_swap(sign))
+    pairings = weigh_pairings(profile, sd, model.leading, changeable, sample.snp_array, brightness)
     return offset, replace(
         model, pairings=pairings, upright=odds < -MIRRORED, findings=tuple(findings)
     )
@@ -63,14 +67,6 @@ def baselines(candidates: Sequence[Candidate]) -> list[tuple[float, float]]:
 def _centred(candidate: Candidate, offset: float) -> Candidate:
     moved = candidate.baseline - offset
     return replace(candidate, baseline=moved if abs(moved) >= SAME_LEVEL else 0.0)
-
-
-_UPSIDE_DOWN = Finding(
-    "possible_dye_swap",
-    "review",
-    "Test and reference may be swapped: the arms that tumours tend to gain are lost, and those "
-    "that they tend to lose are gained. Check --test-dye, or give --invert for a table of ratios.",
-)
 
 
 def _doubts(fits: Fits, given: Given, broad: Floats) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ number is drawn from the karyotype's class, and the likelihood sums over the cla
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -104,7 +105,7 @@ def posterior(pieces: Pieces, lattices: Lattices, credence: Floats, snp_array: b
 
     weighed, classes = _weighed(pieces), np.arange(chance.shape[1])
     tried = lattices.take(order[first])
-    rough = _scores(weighed, tried, chance[order[first]], classes, max(_BLURS), 0.0)
+    rough = _scorer(weighed, tried, classes)(chance[order[first]], max(_BLURS), 0.0)
     best = rough.max(axis=1) + np.log(np.bincount(group))
     kept = np.argsort(-best, kind="stable")[:_REFINED]
     kept = kept[best[kept] > best.max() - _HOPELESS]
@@ -113,9 +114,10 @@ def posterior(pieces: Pieces, lattices: Lattices, credence: Floats, snp_array: b
 
     rows = np.sort(order[np.isin(group, kept)])
     lattices, chance = lattices.take(rows), chance[rows][:, classes]
+    score = _scorer(weighed, lattices, classes)
     scores = np.array(
         [
-            _scores(weighed, lattices, share * chance, classes, blur, fraction)
+            score(share * chance, blur, fraction)
             for blur in _BLURS
             for fraction, share in _FRACTIONS.items()
         ]
@@ -137,34 +139,29 @@ def _weighed(pieces: Pieces) -> Pieces:
     return Pieces._make(each[np.concatenate(rows)] for each in pieces)
 
 
-def _scores(
-    pieces: Pieces,
-    lattices: Lattices,
-    chance: Floats,
-    classes: Integers,
-    blur: float,
-    fraction: float,
-) -> Floats:
-    """The log of likelihood times `chance`, indexed [lattice, class]."""
+def _scorer(
+    pieces: Pieces, lattices: Lattices, classes: Integers
+) -> Callable[[Floats, float, float], Floats]:
+    """The function gives the log of likelihood times `chance`, indexed [lattice, class]."""
     known = prior()
     copies = np.tile(known.copies[..., classes], _SUBCLONAL.size)
     subclonal = np.outer(_SUBCLONAL, known.subclonality[classes]).ravel()
+    chances = np.ascontiguousarray([copies * (1 - subclonal), copies * subclonal])
     heights = (pieces.log2 - lattices.anchor[:, None]) / lattices.response[:, None]
-    products = np.ones((2, heights.shape[0], subclonal.size))
-    multiply_densities(
-        np.exp2(np.clip(heights, -12, 12)),
-        np.hypot(pieces.error, blur),
-        pieces.size,
-        np.column_stack((lattices.copies, lattices.step, lattices.response)),
-        np.ascontiguousarray([copies * (1 - subclonal), copies * subclonal]),
-        0.02 + blur,
-        fraction,
-        products,
-    )
-    broad, narrow = np.log(products + 1e-300)
-    scores = (_BROAD * broad + _NARROW * narrow).reshape(-1, _SUBCLONAL.size, classes.size)
-    top = scores.max(axis=1)
-    return top + np.log(np.exp(scores - top[:, None]).sum(axis=1) * chance + 1e-300)
+    ratio = np.exp2(np.clip(heights, -12, 12))
+    rows = np.column_stack((lattices.copies, lattices.step, lattices.response))
+
+    def score(chance: Floats, blur: float, fraction: float) -> Floats:
+        error, products = np.hypot(pieces.error, blur), np.ones((2, len(rows), subclonal.size))
+        multiply_densities(
+            ratio, error, pieces.size, rows, chances, 0.02 + blur, fraction, products
+        )
+        broad, narrow = np.log(products + 1e-300)
+        scores = (_BROAD * broad + _NARROW * narrow).reshape(-1, _SUBCLONAL.size, classes.size)
+        top = scores.max(axis=1)
+        return top + np.log(np.exp(scores - top[:, None]).sum(axis=1) * chance + 1e-300)
+
+    return score
 
 
 @kernel

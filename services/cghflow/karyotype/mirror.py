@@ -6,11 +6,11 @@ from cghflow.karyotype.prior import learnt
 from cghflow.model.arrays import Floats
 from cghflow.model.profile import Profile
 from cghflow.numerics.intervals import place_keys
-from cghflow.numerics.spread import median
+from cghflow.numerics.spread import median, row_medians
 
 MIRRORED = 3.5
 """The log odds that about one aneuploid tumour in a thousand reaches the right way up."""
-ANEUPLOID = 12
+_ANEUPLOID = 12
 """Regions gained or lost. Fewer show no pattern."""
 _LEAST_PROBES = 3
 _PLACES = np.linspace(0, 1, 201)
@@ -34,10 +34,10 @@ def mirrored_odds(profile: Profile) -> float:
     if seen.mean() < 0.5:
         return 0.0
     rows = np.rint(first[seen, None] + (stop - first - 1)[seen, None] * _PLACES).astype(np.int64)
-    states = region_states(np.sort(profile.log2[rows])[:, _PLACES.size // 2])
+    states = region_states(row_medians(profile.log2[rows]))
     # Leukaemias gain the chromosomes that solid tumours lose, but lose none in return.
     gained, lost = np.sum(states > 0.5), np.sum(states < -0.5)
-    telling = min(gained, lost) >= 3 and gained + lost >= ANEUPLOID
+    telling = min(gained, lost) >= 3 and gained + lost >= _ANEUPLOID
     return -float(states @ slope[seen]) if telling else 0.0
 
 

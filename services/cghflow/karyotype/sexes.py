@@ -13,14 +13,13 @@ from msgspec.structs import replace
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cghflow.model.arrays import Floats
-from cghflow.model.chromosomes import X, Y
+from cghflow.model.chromosomes import PAST_PAR1, X, Y
 from cghflow.model.karyotype import Candidate, Pairing, ReferenceSex, Sex
 from cghflow.model.profile import Profile
 from cghflow.model.raw import Brightness
 from cghflow.numerics.spread import derivative_spread, median
 
-# In every human build, the first pseudoautosomal region ends between these.
-_SHARED_TO, _OWN_FROM = 2_600_000, 2_800_000
+_SHARED_TO = 2_600_000  # pseudoautosomal in every human build
 _SAMPLES: dict[Sex, tuple[int, int]] = {"female": (2, 0), "male": (1, 1)}
 # Copies of X and Y, and the chance on a two-colour array and on a SNP array. A SNP array's ratios
 # are to two X and one Y, or to the mean of both sexes.
@@ -99,7 +98,7 @@ def weigh_pairings(
 def _measure(profile: Profile, sd: float) -> _Seen:
     first, middle, stop = np.searchsorted(profile.chromosome, np.array([X, Y, Y + 1], np.int32))
     x, y = profile.take(slice(first, middle)), profile.take(slice(middle, stop))
-    in_bases = profile.position.max() > 10 * _OWN_FROM and x.position.max(initial=0) > _OWN_FROM
+    in_bases = profile.position.max() > 10 * PAST_PAR1 and x.position.max(initial=0) > PAST_PAR1
 
     def level(log2: Floats, least: int) -> _Level | None:
         if log2.size < least or first == 0:  # without autosomes, no level means anything
@@ -109,7 +108,7 @@ def _measure(profile: Profile, sd: float) -> _Seen:
             median(log2), 1.25 * scatter / log2.size**0.5, np.log(scatter / sd), log2.size
         )
 
-    own = _OWN_FROM * in_bases
+    own = PAST_PAR1 * in_bases
     return _Seen(
         level(x.log2[x.position >= own], 5),
         level(y.log2[y.position >= own], 3),

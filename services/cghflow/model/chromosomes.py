@@ -10,6 +10,10 @@ UNPLACED = 0
 X = 23
 Y = 24
 NAMES = ("Un", *(str(number) for number in range(1, 23)), "X", "Y")
+# In every human build: a place just past the first pseudoautosomal region, and the part of Xq21.3
+# that Y has a near copy of.
+PAST_PAR1 = 2_800_000
+TRANSPOSED = (87_500_000, 93_500_000)
 
 _LABEL = re.compile(r"(?:chr(?:om(?:osome)?)?[ _]?)?0*(\d{1,2}|X|Y)(?:\.0)?", re.IGNORECASE)
 

@@ -14,3 +14,12 @@ class Finding(Struct, frozen=True):
     """Stable, for programs: `short_file`, `ambiguous_baseline`."""
     severity: Severity
     message: str
+
+
+def possible_dye_swap(sign: str) -> Finding:
+    """For a sign that ratios alone can give."""
+    message = (
+        f"Test and reference may be swapped: {sign}. Check --test-dye, or give --invert for a "
+        "table of ratios."
+    )
+    return Finding("possible_dye_swap", "review", message)

@@ -79,3 +79,8 @@ class SampleModel(Struct, frozen=True, kw_only=True):
         """The sure fit, or else the likeliest of those that agree with the baseline."""
         agreeing = (each for each in self.candidates if self.sure or each.baseline == 0)
         return next(agreeing, self.candidates[0])
+
+    @property
+    def copies_at_zero(self) -> int:
+        """Of the baseline that was used, which the user may have chosen."""
+        return round(self.leading.copies_at(0.0))

@@ -30,6 +30,10 @@ class Sample(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...] = ()
 
     @property
+    def snp_array(self) -> bool:
+        return any(source.snp_array for source in self.sources)
+
+    @property
     def has_positions(self) -> bool:
         """False if the input gave only the order of its probes."""
         ranked = any(source.position_unit == "rank" for source in self.sources)

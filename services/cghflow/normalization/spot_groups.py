@@ -12,7 +12,7 @@ from cghflow.model.fit import Segments
 from cghflow.model.profile import Profile
 from cghflow.numerics.intervals import place_keys
 from cghflow.numerics.quick_segments import probe_levels, quick_segments
-from cghflow.numerics.spread import derivative_spread
+from cghflow.numerics.spread import derivative_spread, row_medians
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,7 @@ class SpotGroups:
         repeated = np.flatnonzero(self.copies > 1)
         for copies in np.unique(self.copies[repeated]):
             probes = repeated[self.copies[repeated] == copies]
-            spots = np.sort(values[self.first[probes, None] + np.arange(copies)], axis=1)
-            merged[probes] = 0.5 * (spots[:, (copies - 1) // 2] + spots[:, copies // 2])
+            merged[probes] = row_medians(values[self.first[probes, None] + np.arange(copies)])
         return merged
 
     def per_spot(self, per_probe: np.ndarray) -> np.ndarray:

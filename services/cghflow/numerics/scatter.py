@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from cghflow.model.arrays import Floats
 from cghflow.model.profile import Profile
-from cghflow.numerics.spread import derivative_spread, median
+from cghflow.numerics.spread import derivative_spread, median, row_medians
 
 LEAST_SD = 0.002
 _BLOCK = 12  # probes: enough for a median and a spread that outlast an outlier
@@ -37,7 +37,7 @@ class EvenScale(Struct, frozen=True):
         ends = profile.bounds()
         starts = np.arange(0, ends[-1] - _BLOCK + 1, max(_BLOCK, ends[-1] // _MOST_BLOCKS))
         blocks = profile.log2[starts[:, None] + np.arange(_BLOCK)]
-        level = np.sort(blocks)[:, _BLOCK // 2 - 1 : _BLOCK // 2 + 1].mean(axis=1)
+        level = row_medians(blocks)
         steps = np.sort(np.abs(np.diff(blocks)))
         # Limited, since a block may straddle a step.
         steps = np.minimum(steps, 6 * steps[:, [_BLOCK // 2]])

@@ -18,6 +18,11 @@ def median(values: Floats) -> float:
     return float(ordered[(values.size - 1) // 2] + ordered[values.size // 2]) / 2
 
 
+def row_medians(rows: Floats) -> Floats:
+    ordered = np.sort(rows)
+    return (ordered[:, (rows.shape[1] - 1) // 2] + ordered[:, rows.shape[1] // 2]) / 2
+
+
 def thinned(values: Floats) -> Floats:
     """At most 20,000, evenly spaced: enough for a median or a spread."""
     return values[:: 1 + values.size // 20_000]

@@ -95,7 +95,7 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
         "baseline_offset": sample.centring and _rounded(sample.centring.offset),
         "purity": _rounded(model.given_purity or model.leading.purity, 2) if model else None,
         "ploidy": _rounded(model.leading.ploidy, 2) if model else None,
-        "baseline_copies": round(model.leading.copies_at(0.0)) if model else None,
+        "baseline_copies": model.copies_at_zero if model else None,
         "sex": fit.sexes.sample,
         "sex_source": fit.sexes.sample_source,
         "reference_sex": fit.sexes.reference,

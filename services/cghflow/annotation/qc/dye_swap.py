@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cghflow.annotation.ranking import GAINS
 from cghflow.model.analysis import AnnotatedCall
-from cghflow.model.findings import Finding
+from cghflow.model.findings import Finding, possible_dye_swap
 
 # Beyond one copy of two in pure cells, with room for noise.
 _EXTREME = 1.4
@@ -44,9 +44,6 @@ def mirrored_drivers(calls: Sequence[AnnotatedCall]) -> Iterator[Finding]:
             for gene in sorted(opposite.intersection(annotated.genes)):
                 mirrored[gene] = f"{gene} is {'amplified' if gained else 'deeply deleted'}"
     if len(mirrored) > len(usual):
-        yield Finding(
-            "possible_dye_swap",
-            "review",
-            f"Test and reference may be swapped: {' and '.join(mirrored.values())}, the reverse of "
-            "what tumours do. Check --test-dye, or give --invert for a table of ratios.",
+        yield possible_dye_swap(
+            f"{' and '.join(mirrored.values())}, the reverse of what tumours do"
         )

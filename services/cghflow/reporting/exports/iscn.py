@@ -24,7 +24,7 @@ def iscn_string(subject: Subject) -> str:
     if not all(each.cytoband for each in calls):
         raise NotExportable(f"{genome.name} has no bands. Add them with `cghflow reference add`")
     model = subject.analysis.fit.model
-    baseline = round(model.leading.copies_at(0.0)) if model and model.sure else 2
+    baseline = model.copies_at_zero if model and model.sure else 2
     normal = _normal_copies(subject, baseline) if not model or model.sure else {}
     per_chromosome = Counter(each.call.chromosome for each in calls)
     whole: dict[int, str] = {} if calls else normal

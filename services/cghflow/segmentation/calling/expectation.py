@@ -4,18 +4,15 @@ import numpy as np
 from msgspec import Struct
 
 from cghflow.model.arrays import Codes, Flags, Floats
-from cghflow.model.chromosomes import X, Y
+from cghflow.model.chromosomes import PAST_PAR1, TRANSPOSED, X, Y
 from cghflow.model.fit import Segments
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
 from cghflow.numerics.spread import median
 from cghflow.segmentation.calling.sex import LIKELY, Reading
 
-# In every human build, the pseudoautosomal regions lie within these distances of X's ends.
-_PAR1_BASES = 2_800_000
+# In every human build, the second pseudoautosomal region lies within this distance of X's end.
 _PAR2_BASES = 400_000
-# Xq21.3, in every build. Its near copy on Y draws many of its probes towards 0.
-_TRANSPOSED = (87_500_000, 93_500_000)
 
 
 class Expectation(Struct, frozen=True):
@@ -51,7 +48,7 @@ def expectation(
         copies[on_y], below[on_y], counted[on_y] = 1, 0.4 + abs(level), False
     above = below.copy()
     if pairing.x_shift:
-        start, end = _TRANSPOSED
+        start, end = TRANSPOSED  # the copy on Y draws many of its probes towards 0
         twinned = on_x & (profile.position > start) & (profile.position < end)
         (below if pairing.x_shift > 0 else above)[twinned] = np.abs(log2[twinned]) + 0.2
 
@@ -95,7 +92,7 @@ def _pseudoautosomal(profile: Profile, genome: Genome | None) -> Flags:
     regions = genome.pseudoautosomal if genome else ()
     if genome is None and (on_x := profile.position[profile.chromosome == X]).size:
         end = int(on_x[-1])
-        regions = ((X, 1, _PAR1_BASES), (X, end - _PAR2_BASES, end)) if end > 140e6 else ()
+        regions = ((X, 1, PAST_PAR1), (X, end - _PAR2_BASES, end)) if end > 140e6 else ()
     for chromosome, start, end in regions:
         first, last = np.searchsorted(profile.chromosome, [chromosome, chromosome + 1])
         span = first + np.searchsorted(profile.position[first:last], [start, end + 1])
@@ -107,7 +104,7 @@ def _nearer_zero(profile: Profile, possible: Flags, shifted: Floats) -> Flags:
     """The tips of X, as far as they fit two copies in both DNAs better than the shift of X."""
     tips = np.zeros(possible.size, dtype=np.bool_)
     probes = np.flatnonzero(possible)
-    on_p = profile.position[probes] <= _PAR1_BASES
+    on_p = profile.position[probes] <= PAST_PAR1
     for inward in (probes[on_p], probes[~on_p][::-1]):
         values = profile.log2[inward]
         gain = np.cumsum(np.append(0, np.abs(values - shifted[inward]) - np.abs(values)))

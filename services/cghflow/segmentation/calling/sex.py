@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from cghflow.model.findings import Finding
+from cghflow.model.findings import Finding, possible_dye_swap
 from cghflow.model.fit import Sexes
 from cghflow.model.karyotype import Pairing, ReferenceSex, Sex
 from cghflow.model.sample import Sample
@@ -29,7 +29,7 @@ class Reading:
         stated = next((source.sex for source in sample.sources if source.sex), None)
         self._sex, self._reference, self._by_user = sex or stated, reference, sex is not None
         # A SNP array has no reference DNA, whichever sex its ratios seem to be against.
-        snp_array = any(source.snp_array for source in sample.sources)
+        snp_array = sample.snp_array
         self._all = pairings
         self._allowed = [
             each
@@ -141,8 +141,4 @@ class Reading:
         )
         yield Finding("sex_conflict", "review", message)
         if self._exchanged > LIKELY:
-            message = (
-                "Test and reference may be swapped: X and Y lie as they would with the declared "
-                "sexes exchanged. Check --test-dye, or give --invert for a table of ratios."
-            )
-            yield Finding("possible_dye_swap", "review", message)
+            yield possible_dye_swap("X and Y lie as they would with the declared sexes exchanged")
