@@ -9,7 +9,8 @@ from cghflow.model.chromosomes import Y
 from cghflow.model.findings import Finding
 from cghflow.model.karyotype import ReferenceSex, SampleModel, Sex
 
-CallKind = Literal["gain", "loss", "amplification", "deep_deletion"]
+CallKind = Literal["gain", "loss", "amplification", "deep_deletion", "loh"]
+"""`loh` is a loss of heterozygosity at the baseline's copy number."""
 Extent = Literal["focal", "regional", "arm", "chromosome"]
 
 
@@ -42,8 +43,10 @@ class Call(Struct, frozen=True, kw_only=True):
     expected_copies: int = 2
     """In normal cells of this sample's sex."""
     cell_fraction: float | None = None
-    """Where no whole number fits: the share of those cells with one copy more or less."""
+    """Where no whole number fits: the share of those cells with one copy more or less, or LOH."""
     extent: Extent = "focal"
+    minor_copies: int | None = None
+    """Of the rarer allele, in the cells that have the change. None where not determined."""
 
 
 class CopyState(Struct, frozen=True, kw_only=True):
@@ -54,6 +57,30 @@ class CopyState(Struct, frozen=True, kw_only=True):
     end: int
     copy_number: int | None = None
     """In most of the cells that a call's is of; None where not determined."""
+    minor_copies: int | None = None
+    """Of the rarer allele. It can be 0 where `copy_number` is None."""
+
+
+class Alleles(Struct, frozen=True, kw_only=True):
+    """What the B-allele frequencies show."""
+
+    bands: Segments
+    """Each run's `mean` is the frequency of the rarer allele at its heterozygous SNPs: 0.5 if
+    balanced, 0 if there are none, and NaN where the probes do not tell."""
+    noise: float
+    """The sd of a heterozygous SNP's frequency."""
+    matched_normal: bool = False
+    """One told which SNPs are heterozygous."""
+    contamination: float | None = None
+    """The share of another person's DNA; None if none is seen."""
+    doubled: bool | None = None
+    """The genome has doubled. None unless one fit is sure."""
+    triploid: bool = False
+    """Throughout, as a conception can be."""
+    homozygous_share: float | None = None
+    """Of the autosomes, in long runs of homozygosity. None for a tumour."""
+    disomies: tuple[Annotated[int, Meta(ge=1, le=Y)], ...] = ()
+    """The chromosomes whose two copies may come from one parent."""
 
 
 class Sexes(Struct, frozen=True, kw_only=True):
@@ -75,6 +102,8 @@ class Fit(Struct, frozen=True, kw_only=True):
     """They tile each chromosome from its first probe to its last."""
     model: SampleModel | None = None
     """That the calls rest on."""
+    alleles: Alleles | None = None
+    """None without B-allele frequencies that can be used."""
     sexes: Sexes = Sexes()
     noise: float = 0.0
     """Probe-to-probe sd, log2."""

@@ -38,6 +38,31 @@ class ProbeVariables(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
             in_results=False,
         ),
     ] = None
+    baf: Annotated[
+        Floats | None,
+        Variable(
+            "B-allele frequency from 0 to 1; NaN where the probe is no SNP.",
+            ("baf", "ballelefreq", "ballelefrequency"),
+            fraction=True,
+        ),
+    ] = None
+    normal_baf: Annotated[
+        Floats | None,
+        Variable(
+            "B-allele frequency in the same person's normal DNA; NaN where unknown.",
+            ("normalbaf", "germlinebaf"),
+            fraction=True,
+            in_results=False,
+        ),
+    ] = None
+    allele_difference: Annotated[
+        Floats | None,
+        Variable(
+            "Affymetrix's A less B, about 1 for AA and -1 for BB. Normalization turns it into baf.",
+            ("alleledifference", "allelicdifference", "allelepeaks"),
+            in_results=False,
+        ),
+    ] = None
 
     def variables(self) -> dict[str, Floats]:
         """Those that are known."""

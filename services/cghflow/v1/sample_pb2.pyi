@@ -51,7 +51,7 @@ class SampleData(_message.Message):
     def __init__(self, name: _Optional[str] = ..., genome: _Optional[str] = ..., genome_source: _Optional[str] = ..., probes: _Optional[_Union[Probes, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., normalizations: _Optional[_Iterable[_Union[Normalization, _Mapping]]] = ..., centring: _Optional[_Union[Centring, _Mapping]] = ..., fit: _Optional[_Union[Fit, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., genes: _Optional[_Iterable[_Union[Gene, _Mapping]]] = ..., quality: _Optional[_Union[Quality, _Mapping]] = ..., reference_versions: _Optional[_Mapping[str, str]] = ..., top_findings: _Optional[_Iterable[str]] = ..., model: _Optional[_Union[SampleModel, _Mapping]] = ...) -> None: ...
 
 class Probes(_message.Message):
-    __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "fitted", "gc", "end")
+    __slots__ = ("name", "chromosome", "position", "test", "reference", "log2", "row", "column", "fitted", "gc", "end", "baf", "normal_baf", "allele_difference")
     NAME_FIELD_NUMBER: _ClassVar[int]
     CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
@@ -63,6 +63,9 @@ class Probes(_message.Message):
     FITTED_FIELD_NUMBER: _ClassVar[int]
     GC_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
+    BAF_FIELD_NUMBER: _ClassVar[int]
+    NORMAL_BAF_FIELD_NUMBER: _ClassVar[int]
+    ALLELE_DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
     name: _containers.RepeatedScalarFieldContainer[str]
     chromosome: _containers.RepeatedScalarFieldContainer[int]
     position: _containers.RepeatedScalarFieldContainer[int]
@@ -74,7 +77,10 @@ class Probes(_message.Message):
     fitted: _containers.RepeatedScalarFieldContainer[float]
     gc: _containers.RepeatedScalarFieldContainer[float]
     end: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[float]] = ..., gc: _Optional[_Iterable[float]] = ..., end: _Optional[_Iterable[float]] = ...) -> None: ...
+    baf: _containers.RepeatedScalarFieldContainer[float]
+    normal_baf: _containers.RepeatedScalarFieldContainer[float]
+    allele_difference: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, name: _Optional[_Iterable[str]] = ..., chromosome: _Optional[_Iterable[int]] = ..., position: _Optional[_Iterable[int]] = ..., test: _Optional[_Iterable[float]] = ..., reference: _Optional[_Iterable[float]] = ..., log2: _Optional[_Iterable[float]] = ..., row: _Optional[_Iterable[int]] = ..., column: _Optional[_Iterable[int]] = ..., fitted: _Optional[_Iterable[float]] = ..., gc: _Optional[_Iterable[float]] = ..., end: _Optional[_Iterable[float]] = ..., baf: _Optional[_Iterable[float]] = ..., normal_baf: _Optional[_Iterable[float]] = ..., allele_difference: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Source(_message.Message):
     __slots__ = ("format", "barcode", "design", "test_dye", "test_dye_source", "scale", "scale_source", "position_unit", "position_unit_source", "rows", "dropped", "signal", "vendor_metrics", "vendor_in_range", "vendor_verdict", "files", "dye_odds", "brightness", "snp_array", "sex")
