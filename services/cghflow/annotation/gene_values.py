@@ -17,8 +17,10 @@ from cghflow.references.catalogue import Catalogue
 # A gene without probes is covered if one lies within this many bases, or this many typical gaps.
 _REACH_BASES = 2_000_000
 _REACH_GAPS = 10
-_LABELS = ("deep_deletion", "loss", "neutral", "gain", "amplification", "")
-_NEUTRAL = _LABELS.index("neutral")
+# A probe's state is its index in these: its call, the direction of its copies, and how grave it is.
+_LABELS = ("neutral", "loh", "loss", "gain", "deep_deletion", "amplification", "")
+_DIRECTION = np.array([0, 0, -1, 1, -1, 1])
+_GRAVITY = np.array([0, 1, 2, 2, 3, 3])
 
 
 class GeneProbes(NamedTuple):
@@ -37,11 +39,10 @@ def reach(profile: Profile) -> float:
 
 
 def probe_states(fit: Fit) -> Integers:
-    """The call of each probe, from -2 for a deep deletion to 2 for an amplification."""
+    """The call of each probe, as a number; 0 where there is none."""
     states = np.zeros(fit.fitted.size, dtype=np.int64)
     for call in fit.calls:
-        state = _LABELS.index(call.call) - _NEUTRAL
-        states[call.first_probe : call.first_probe + call.probes] = state
+        states[call.first_probe : call.first_probe + call.probes] = _LABELS.index(call.call)
     return states
 
 
@@ -63,10 +64,10 @@ def probes_of_genes(genes: Genes, profile: Profile, states: Integers) -> GenePro
         & (profile.chromosome[after] == genes.chromosome)
         & (np.minimum(behind, ahead) <= reach(profile))
         # Between a gained probe and a normal one, the gene could be on either side of the change.
-        & (np.sign(left) == np.sign(right))
+        & (_DIRECTION[left] == _DIRECTION[right])
     )
     # Between a gain and an amplification it is at least gained.
-    by_right = np.where(left == right, ahead < behind, np.abs(right) < np.abs(left))
+    by_right = np.where(left == right, ahead < behind, _GRAVITY[right] < _GRAVITY[left])
     holds = stop > first
     return GeneProbes(first, stop, holds | inferable, np.where(holds | by_right, after, before))
 
@@ -90,12 +91,12 @@ def gene_values(
     changes = np.union1d(fit.segments.bounds, np.flatnonzero(np.diff(states)) + 1)
     cut = np.searchsorted(changes, first, side="right") < np.searchsorted(changes, stop)
     height = np.abs(level[changes[:-1]])
-    gravity = np.repeat(np.abs(states[changes[:-1]]) + height / (1 + height), np.diff(changes))
+    gravity = np.repeat(_GRAVITY[states[changes[:-1]]] + height / (1 + height), np.diff(changes))
     chosen = witness.copy()
     spans = zip(first[cut].tolist(), stop[cut].tolist(), strict=True)
     chosen[cut] = [begin + gravity[begin:end].argmax() for begin, end in spans]
 
-    labels = np.where(known, states[chosen] + _NEUTRAL, _LABELS.index(""))
+    labels = np.where(known, states[chosen], _LABELS.index(""))
     sums = np.concatenate(([0.0], np.cumsum(profile.log2)))
     probes = stop - first
     genes = catalogue.genes

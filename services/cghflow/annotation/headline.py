@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from cghflow.annotation.ranking import GAINS, HIGH_LEVEL
+from cghflow.annotation.ranking import GAINS, HIGH_LEVEL, is_homozygosity
 from cghflow.model.analysis import AnnotatedCall
 from cghflow.model.chromosomes import NAMES
-from cghflow.model.fit import Call
+from cghflow.model.fit import Alleles, Call
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
 from cghflow.numerics.extent import Chromosome, chromosomes_of
@@ -15,26 +15,36 @@ from cghflow.references.catalogue import Standing
 
 _WHOLE = 0.8  # of an arm's length; a tumour's arms are seldom free of smaller changes
 _MOST = 20
+_SIGNS = ("+", "-")
+_ALLELIC = ("LOH", "homozygosity")
 
 
 def top_findings(
     ranked: Sequence[AnnotatedCall],
+    alleles: Alleles | None,
     profile: Profile,
     genome: Genome | None,
     standings: Mapping[str, Standing],
 ) -> tuple[str, ...]:
-    """High-level changes and classic drivers, then chromosomes and arms, then the rest."""
-    wholes, named = [], set()
+    """What holds for the whole genome; high-level changes and classic drivers, then chromosomes
+    and arms; the same two of LOH; then the rest."""
+    changes = {each.call: _change(each.call, alleles) for each in ranked}
+    wholes, allelic_wholes, named = list[str](), list[str](), set[Call]()
     for code, chromosome in chromosomes_of(profile, genome).items() if ranked else ():
-        for sign, gained in (("+", True), ("-", False)):
-            own = (each.call for each in ranked if each.call.chromosome == code)
-            calls = [call for call in own if (call.call in GAINS) == gained]
+        own = [call for call in changes if call.chromosome == code]
+        for change in (*_SIGNS, *_ALLELIC):
+            calls = [call for call in own if changes[call] == change]
             for arm, (start, end) in _whole_parts(chromosome, calls):
-                wholes.append(f"{sign}{NAMES[code]}{arm}")
+                if change in _SIGNS:
+                    wholes.append(f"{change}{NAMES[code]}{arm}")
+                else:  # "17 LOH" would read as a count
+                    allelic_wholes.append(f"{'' if arm else 'chr'}{NAMES[code]}{arm} {change}")
                 named |= {call for call in calls if start <= (call.start + call.end) / 2 <= end}
-    first, rest = list[str](), list[str]()
+    first, allelic_first, rest = list[str](), list[str](), list[str]()
     for annotated in ranked:
-        call, kind = annotated.call, annotated.call.call.replace("_", " ")
+        call = annotated.call
+        loh = call.call == "loh"
+        kind = changes[call] if loh else call.call.replace("_", " ")
         drivers = (g for g in annotated.cancer_genes if g.driver and call.extent == "focal")
         gene = next(drivers, None)
         place = annotated.cytoband or f"{NAMES[call.chromosome]}:{call.start}-{call.end}"
@@ -42,9 +52,27 @@ def top_findings(
         if call.call in HIGH_LEVEL:
             first.append(text)
         elif call not in named:
-            (first if gene and standings[gene.symbol].leading else rest).append(text)
-    found = list(dict.fromkeys([*first, *wholes, *rest]))
+            leading = allelic_first if loh else first
+            (leading if gene and standings[gene.symbol].leading else rest).append(text)
+    in_order = (*_of_the_genome(alleles), *first, *wholes, *allelic_first, *allelic_wholes, *rest)
+    found = list(dict.fromkeys(in_order))
     return (*found[:_MOST], *[f"{len(found) - _MOST} more"] * (len(found) > _MOST))
+
+
+def _change(call: Call, alleles: Alleles | None) -> str:
+    if call.call == "loh":
+        return "homozygosity" if is_homozygosity(call, alleles) else "LOH"
+    return "+" if call.call in GAINS else "-"
+
+
+def _of_the_genome(alleles: Alleles | None) -> Iterator[str]:
+    if alleles is None:
+        return
+    if alleles.triploid:
+        yield "triploidy"
+    yield from (f"possible UPD {NAMES[code]}" for code in alleles.disomies)
+    if alleles.doubled and not alleles.triploid:
+        yield "genome doubled"
 
 
 def _whole_parts(

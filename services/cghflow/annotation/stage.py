@@ -17,12 +17,12 @@ from cghflow.annotation.headline import top_findings
 from cghflow.annotation.parameters import AnnotationParameters
 from cghflow.annotation.qc.dye_swap import mirrored_drivers
 from cghflow.annotation.qc.verdict import assess
-from cghflow.annotation.ranking import HIGH_LEVEL, ranked_calls, ranked_genes
+from cghflow.annotation.ranking import HIGH_LEVEL, is_homozygosity, ranked_calls, ranked_genes
 from cghflow.annotation.tracks import track_findings, track_names, track_overlaps
 from cghflow.model.analysis import Analysis, AnnotatedCall
 from cghflow.model.arrays import Integers
 from cghflow.model.findings import Finding
-from cghflow.model.fit import Fit
+from cghflow.model.fit import Alleles, Fit
 from cghflow.model.genome import Genome
 from cghflow.model.sample import Sample
 from cghflow.references.builds import cancer_lists, load_genome
@@ -58,7 +58,8 @@ def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Anal
         genes = gene_values(catalogue, gene_probes, profile, fit, states)
         found = genes_by_call(gene_probes, fit.calls)
         near = reach(profile)
-        calls = [_with_genes(*pair, catalogue, near) for pair in zip(calls, found, strict=True)]
+        pairs = zip(calls, found, strict=True)
+        calls = [_with_genes(*pair, catalogue, near, fit.alleles) for pair in pairs]
         findings += _flanking_drivers(calls)
         lists = cancer_lists(references)
         versions["cancer_genes"] = "; ".join(f"{each.name}: {each.version}" for each in lists)
@@ -71,7 +72,7 @@ def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Anal
     return Analysis(
         fit=fit,
         calls=ranked,
-        top_findings=top_findings(ranked, profile, genome, standings),
+        top_findings=top_findings(ranked, fit.alleles, profile, genome, standings),
         genes=genes,
         quality=assess(sample, fit, findings, parameters.qc_profile),
         reference_versions=versions,
@@ -79,19 +80,23 @@ def annotate(sample: Sample, fit: Fit, parameters: AnnotationParameters) -> Anal
 
 
 def _with_genes(
-    annotated: AnnotatedCall, rows: Integers, catalogue: Catalogue, near: float
+    annotated: AnnotatedCall,
+    rows: Integers,
+    catalogue: Catalogue,
+    near: float,
+    alleles: Alleles | None,
 ) -> AnnotatedCall:
     """On a sparse array, the target of an amplicon often lies just past its last probe."""
     call, genes, standings = annotated.call, catalogue.genes, catalogue.standings
     held = catalogue.symbols[rows[catalogue.in_cancer[rows]]].tolist()
     beside = []
-    if call.call in HIGH_LEVEL or call.extent == "focal":
+    if call.call in HIGH_LEVEL or (call.extent == "focal" and call.call != "loh"):
         own = np.flatnonzero(catalogue.in_cancer & (genes.chromosome == call.chromosome))
         low, high = max(call.outer_start, call.start - near), min(call.outer_end, call.end + near)
         beside = catalogue.symbols[own[(genes.start[own] > low) & (genes.end[own] < high)]].tolist()
     cancer_genes = (
         replace(gene, flanking=gene.symbol not in held)
-        for gene in ranked_genes(held + beside, call, standings)
+        for gene in ranked_genes(held + beside, call, standings, not is_homozygosity(call, alleles))
         if gene.driver or gene.symbol in held
     )
     symbols = tuple(dict.fromkeys(catalogue.symbols[rows].tolist()))

@@ -81,7 +81,8 @@ def member_from_result(files: Mapping[str, bytes], source: str = "a stored run")
         if len(segments) != summary["segments"]:
             raise ValueError(f"segments.seg has {len(segments)} of {summary['segments']} rows")
         found = msgspec.convert(document["calls"], list[_Call])
-    for call in sorted(found, key=lambda call: (call.start, call.end)):
+    changes = (call for call in found if call.call in LEVELS)  # LOH changes no copy number
+    for call in sorted(changes, key=lambda call: (call.start, call.end)):
         calls[call.chromosome].append(call)
     pieces = [
         piece

@@ -34,7 +34,7 @@ def mirrored_drivers(calls: Sequence[AnnotatedCall]) -> Iterator[Finding]:
     mirrored: dict[str, str] = {}
     for annotated in calls:
         call = annotated.call
-        if abs(call.log2) < _EXTREME or call.extent != "focal":
+        if abs(call.log2) < _EXTREME or call.extent != "focal" or call.call == "loh":
             continue
         gained = call.call in GAINS
         same, opposite = (_AMPLIFIED, _DELETED) if gained else (_DELETED, _AMPLIFIED)
