@@ -18,7 +18,7 @@ def command(
     out: Annotated[Path, typer.Option(help="Folder to write to.")],
     options: dict[str, Any],
 ) -> None:
-    """Write stored results as VCF, BED, bedGraph, ISCN, or for GISTIC and cBioPortal."""
+    """Write results as VCF, BED, bedGraph or ISCN, or in ASCAT, GISTIC or cBioPortal form."""
     from cghflow.reporting.exports.registry import Exporter
     from cghflow.reporting.exports.subject import Subject
     from cghflow.reporting.stored import read_result

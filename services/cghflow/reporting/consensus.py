@@ -16,6 +16,7 @@ from cghflow.reporting.tsv import DECIMALS
 _DIRECTIONS: tuple[tuple[CallKind, CallKind], ...] = (
     ("gain", "amplification"),
     ("loss", "deep_deletion"),
+    ("loh", "loh"),  # it has no extreme form
 )
 # Methods differ by a few probes on where an event ends. So much is a fringe, not a region.
 _FRINGE_PROBES = 5

@@ -16,6 +16,7 @@ REVISIONS = {
     "sample's own levels and noise; and only changes of up to 10 Mb are focal",
     3: "one model gives the baseline, purity, ploidy and sexes, copies are counted only where it "
     "is sure, and an unstated test dye is read from the channels",
+    4: "B-allele frequencies are used where a file has them, and the summary has keys for them",
 }
 """Why each revision of the analysis gives other results than the one before."""
 NOTICE = "cghflow is research software, not a validated diagnostic device."

@@ -5,6 +5,7 @@ CALL_COLOURS = {
     "loss": "#d55e00",
     "amplification": "#0b2f7a",
     "deep_deletion": "#7a1f00",
+    "loh": "#00875f",
 }
 NEUTRAL = "#8f99a3"
 INK = "#1c2530"

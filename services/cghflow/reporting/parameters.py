@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from cghflow.model.parameters import ReferenceParameters
 
-ExportFormat = Literal["vcf", "bed", "bedgraph", "iscn", "gistic", "cbioportal", "all"]
+ExportFormat = Literal["vcf", "bed", "bedgraph", "iscn", "ascat", "gistic", "cbioportal", "all"]
 View = Literal["genome", "karyogram", "methods", "density", "slide", "baseline"]
 DEFAULT_STUDY = "cghflow"
 

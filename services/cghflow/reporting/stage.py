@@ -40,7 +40,7 @@ def report(
         files = {
             "probes.tsv": tables.probes_tsv(probe_columns, analysis.fit.fitted),
             "segments.seg": seg_file(name, seg_rows(profile, analysis.fit.segments)),
-            "calls.tsv": tables.calls_tsv(analysis.calls),
+            "calls.tsv": tables.calls_tsv(analysis),
             "copy_numbers.tsv": tables.copy_numbers_tsv(analysis.fit.states),
             "genes.tsv": tables.genes_tsv(analysis.genes),
             "result.json": msgspec.json.format(to_json(document)) + b"\n",

@@ -11,11 +11,12 @@ from typing import Any, get_args
 import msgspec
 
 from cghflow.model.analysis import Analysis
-from cghflow.model.fit import CallKind
+from cghflow.model.fit import CallKind, Fit
 from cghflow.model.karyotype import SampleModel
 from cghflow.model.raw import Source
 from cghflow.model.record import Record
 from cghflow.model.sample import Sample
+from cghflow.reporting.alleles import loh_fraction
 from cghflow.reporting.document import FORMAT_VERSION, NOTICE, REVISIONS
 from cghflow.reporting.tables import call_records
 from cghflow.reporting.tsv import DECIMALS
@@ -47,7 +48,7 @@ def result_document(
         "centring": sample.centring and _without(sample.centring, "density_x", "density_y"),
         "candidate_fits": _candidates(sample, fit.model),
         "statistics": fit.statistics,
-        "calls": call_records(analysis.calls),
+        "calls": call_records(analysis),
         "methods": [each.fit.method for each in analyses],
         "consensus": consensus,
         "sheet_columns": record.sheet_columns,
@@ -74,7 +75,8 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
     turns = zip_longest(*([gene.symbol for gene in genes if gene.driver] for genes in focal))
     drivers = dict.fromkeys(symbol for turn in turns for symbol in turn if symbol)
     probes = sample.profile.log2.size
-    model = fit.model if fit.model and fit.model.sure else None
+    altered = sum(call.probes for call in fit.calls if call.call != "loh")
+    alleles = fit.alleles
     return {
         "sample": record.sample,
         "run_id": record.run_id,
@@ -93,9 +95,7 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
         "dlrs": _rounded(metrics.get("dlrs")),
         "waviness": _rounded(fit.waviness),
         "baseline_offset": sample.centring and _rounded(sample.centring.offset),
-        "purity": _rounded(model.given_purity or model.leading.purity, 2) if model else None,
-        "ploidy": _rounded(model.leading.ploidy, 2) if model else None,
-        "baseline_copies": model.copies_at_zero if model else None,
+        **sure_fit(fit),
         "sex": fit.sexes.sample,
         "sex_source": fit.sexes.sample_source,
         "reference_sex": fit.sexes.reference,
@@ -103,10 +103,26 @@ def _summary(sample: Sample, analysis: Analysis, record: Record) -> dict[str, An
         "segments": fit.segments.mean.size,
         "calls": len(fit.calls),
         **{f"calls_{kind}": kinds[kind] for kind in get_args(CallKind)},
-        "altered_fraction": _rounded(sum(call.probes for call in fit.calls) / max(probes, 1)),
+        "altered_fraction": _rounded(altered / max(probes, 1)),
+        "loh_fraction": alleles and _rounded(loh_fraction(fit)),
+        "genome_doubled": alleles and alleles.doubled,
+        "homozygous_share": alleles and _rounded(alleles.homozygous_share),
+        "contamination": alleles and _rounded(alleles.contamination),
+        "baf_noise": alleles and _rounded(alleles.noise),
+        "matched_normal": alleles and alleles.matched_normal,
         "top_findings": "; ".join(analysis.top_findings),
         "top_driver_genes": ",".join(list(drivers)[:_TOP_DRIVERS]),
         "warnings": sum(finding.severity != "note" for finding in analysis.quality.findings),
+    }
+
+
+def sure_fit(fit: Fit) -> dict[str, float | None]:
+    """The summary's `purity`, `ploidy` and `baseline_copies`."""
+    model = fit.model if fit.model and fit.model.sure else None
+    return {
+        "purity": _rounded(model.given_purity or model.leading.purity, 2) if model else None,
+        "ploidy": _rounded(model.leading.ploidy, 2) if model else None,
+        "baseline_copies": model.copies_at_zero if model else None,
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cghflow.model.analysis import AnnotatedCall, GeneValues
+from cghflow.model.analysis import Analysis, AnnotatedCall, GeneValues
 from cghflow.model.arrays import Floats, Strings
 from cghflow.model.chromosomes import NAMES
 from cghflow.model.columns import column_types, columns_of
@@ -11,6 +11,7 @@ from cghflow.model.fit import CopyState
 from cghflow.model.sample import Sample
 from cghflow.model.variables import VARIABLES
 from cghflow.reporting import tsv
+from cghflow.reporting.alleles import has_alleles
 
 # Excel spills a longer cell into rows of its own.
 _SPREADSHEET_CELL = 32_000
@@ -22,6 +23,7 @@ CALL_COLUMNS = (
     *("copy_number", "expected_copies", "cell_fraction", "gene_count", "genes", "tracks"),
     "flanking_genes",
 )
+"""With alleles, `minor_copies` follows these."""
 PROBE_COLUMNS = ("probe", "chromosome", "position", "log2", "fitted")
 """Further variables follow these."""
 STATE_COLUMNS = ("chromosome", "start", "end", "copy_number", "minor_copies")
@@ -44,9 +46,13 @@ def probes_tsv(columns: dict[str, Strings], fitted: Floats) -> bytes:
     )
 
 
-def call_records(calls: Sequence[AnnotatedCall]) -> list[dict[str, Any]]:
+def call_records(analysis: Analysis) -> list[dict[str, Any]]:
     """The calls as calls.tsv and result.json give them."""
-    return [_call_record(annotated, rank) for rank, annotated in enumerate(calls, 1)]
+    allelic = has_alleles(analysis.fit)
+    return [
+        _call_record(each, rank) | ({"minor_copies": each.call.minor_copies} if allelic else {})
+        for rank, each in enumerate(analysis.calls, 1)
+    ]
 
 
 def _call_record(annotated: AnnotatedCall, rank: int) -> dict[str, Any]:
@@ -83,17 +89,18 @@ def _call_record(annotated: AnnotatedCall, rank: int) -> dict[str, Any]:
     }
 
 
-def calls_tsv(calls: Sequence[AnnotatedCall]) -> bytes:
-    records = call_records(calls)
-    for record, annotated in zip(records, calls, strict=True):
+def calls_tsv(analysis: Analysis) -> bytes:
+    records = call_records(analysis)
+    for record, annotated in zip(records, analysis.calls, strict=True):
         genes = ",".join(annotated.genes)
         record["genes"] = genes if len(genes) <= _SPREADSHEET_CELL else None
         record["tracks"] = [f"{each['track']}={each['share']:g}" for each in record["tracks"]]
-    return records_tsv(CALL_COLUMNS, records)
+    further = ("minor_copies",) if has_alleles(analysis.fit) else ()
+    return records_tsv((*CALL_COLUMNS, *further), records)
 
 
 def copy_numbers_tsv(states: Sequence[CopyState]) -> bytes:
-    rows = ((NAMES[s.chromosome], s.start, s.end, s.copy_number, None) for s in states)
+    rows = ((NAMES[s.chromosome], s.start, s.end, s.copy_number, s.minor_copies) for s in states)
     return tsv.rows_tsv(STATE_COLUMNS, rows)
 
 

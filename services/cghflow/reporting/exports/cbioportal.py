@@ -15,6 +15,7 @@ _BUILDS = ("hg19", "hg38")
 _VALUES = {
     "": "NA",
     "neutral": "0",
+    "loh": "0",
     "loss": "-1",
     "gain": "1",
     "deep_deletion": "-2",

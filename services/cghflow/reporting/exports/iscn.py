@@ -23,11 +23,16 @@ def iscn_string(subject: Subject) -> str:
         raise NotExportable("the array failed QC, which the string could not show. Repeat it")
     if not all(each.cytoband for each in calls):
         raise NotExportable(f"{genome.name} has no bands. Add them with `cghflow reference add`")
-    model = subject.analysis.fit.model
-    baseline = model.copies_at_zero if model and model.sure else 2
-    normal = _normal_copies(subject, baseline) if not model or model.sure else {}
+    model, alleles = subject.analysis.fit.model, subject.analysis.fit.alleles
+    if triploid := bool(alleles and alleles.triploid):
+        baseline, normal = 3, _triploid_copies(subject)
+    else:
+        baseline = model.copies_at_zero if model and model.sure else 2
+        normal = _normal_copies(subject, baseline) if not model or model.sure else {}
     per_chromosome = Counter(each.call.chromosome for each in calls)
-    whole: dict[int, str] = {} if calls else normal
+    # Triploidy is the finding itself, so it is spelled out beside any call.
+    spelled_out = triploid or not calls
+    whole = dict(normal) if spelled_out else {}
     parts = []
     for each in calls:
         call = each.call
@@ -43,7 +48,7 @@ def iscn_string(subject: Subject) -> str:
     if not parts and not whole:
         raise NotExportable("it needs the sample's sex. Analyse the sample with --sex")
     prefix = f"arr[{genome.assembly or genome.name}] " if parts else "arr"
-    if calls and baseline != 2:  # or what is not listed would be read as two copies
+    if not spelled_out and baseline != 2:  # or what is not listed would be read as two copies
         prefix = f"{prefix.rstrip()}<{baseline}n> "
     alike = defaultdict(list)
     for code in sorted(whole, key=_rank):
@@ -67,6 +72,21 @@ def _normal_copies(subject: Subject, baseline: int) -> dict[int, str]:
         copies[X] = f"x{baseline}"
     elif sex == "male" and baseline % 2 == 0:
         copies |= dict.fromkeys((X, Y), f"x{baseline // 2}")
+    return _on_the_array(subject, copies)
+
+
+def _triploid_copies(subject: Subject) -> dict[int, str]:
+    """The sex does not tell XXY from XYY, so X and Y have the count of their longest stretch."""
+    copies = dict.fromkeys(range(1, X), "x3")
+    for code in (X, Y):
+        states = (state for state in subject.analysis.fit.states if state.chromosome == code)
+        longest = max(states, key=lambda state: state.end - state.start, default=None)
+        if longest and longest.copy_number:
+            copies[code] = f"x{longest.copy_number}"
+    return _on_the_array(subject, copies)
+
+
+def _on_the_array(subject: Subject, copies: dict[int, str]) -> dict[int, str]:
     present = subject.profile.chromosome[subject.profile.bounds()[:-1]].tolist()
     return {code: copies[code] for code in present if code in copies}
 
@@ -85,15 +105,26 @@ def _copies(call: Call, baseline: int) -> str:
         return "amp"
     if call.call == "deep_deletion":
         return "x0"
+    if call.call == "loh":
+        count = "" if call.copy_number is None else f"x{round(call.copy_number)} "
+        return f"{count}{'' if call.cell_fraction is None else 'mos '}hmz"
+    # It goes without saying of a single copy, and of a male's X and Y.
+    hmz = " hmz" if call.minor_copies == 0 and call.expected_copies == 2 else ""
     if call.copy_number is None:
-        return call.call
+        return f"gain{hmz}" if call.call == "gain" else "loss"
+    counts = _counts(call, call.copy_number, baseline)
+    mosaic = "" if call.cell_fraction is None else f"[{round(call.cell_fraction, 2):g}]"
+    return f"x{'~'.join(map(str, counts))}{hmz if counts[0] >= 2 else ''}{mosaic}"
+
+
+def _counts(call: Call, copies: float, baseline: int) -> list[int]:
+    """Of a gain or a loss: one whole number, or the two that it lies between."""
     step = 1 if call.call == "gain" else -1
     # The nearest whole number on the call's side of the baseline.
     least = step * (math.floor(step * call.expected_copies * baseline / 2) + 1)
     if call.cell_fraction is not None:
-        return f"x{least}[{round(call.cell_fraction, 2):g}]"
-    nearest = round(call.copy_number)
-    if step * (nearest - least) >= 0 and abs(call.copy_number - nearest) <= _TOLERANCE:
-        return f"x{nearest}"
-    counts = {math.floor(call.copy_number), math.ceil(call.copy_number)}
-    return "x" + "~".join(map(str, sorted(counts)))
+        return [least]
+    nearest = round(copies)
+    if step * (nearest - least) >= 0 and abs(copies - nearest) <= _TOLERANCE:
+        return [nearest]
+    return sorted({math.floor(copies), math.ceil(copies)})

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from cghflow.model.analysis import Analysis
 from cghflow.model.genome import Genome
 from cghflow.model.profile import Profile
+from cghflow.reporting.exports.ascat import ascat_files
 from cghflow.reporting.exports.bed import bed_files
 from cghflow.reporting.exports.bedgraph import bedgraph_files
 from cghflow.reporting.exports.cbioportal import CbioportalStudy
 from cghflow.reporting.exports.gistic import GisticStudy
 from cghflow.reporting.exports.iscn import iscn_files
 from cghflow.reporting.exports.study import Study
-from cghflow.reporting.exports.subject import NotExportable, Subject
+from cghflow.reporting.exports.subject import NotApplicable, NotExportable, Subject
 from cghflow.reporting.exports.vcf import vcf_files
 from cghflow.reporting.parameters import DEFAULT_STUDY
 
@@ -20,6 +21,7 @@ SAMPLE_FORMATS: dict[str, Callable[[Subject], dict[str, bytes]]] = {
     "bed": bed_files,
     "bedgraph": bedgraph_files,
     "iscn": iscn_files,
+    "ascat": ascat_files,
 }
 STUDY_FORMATS: dict[str, type[Study]] = {"gistic": GisticStudy, "cbioportal": CbioportalStudy}
 
@@ -28,7 +30,7 @@ class Exporter:
     """Writes each format that the results allow, and keeps the reasons for the rest."""
 
     def __init__(self, formats: Iterable[str], study: str = DEFAULT_STUDY) -> None:
-        asked = set(formats)
+        self._asked = asked = set(formats)
         chosen = {*SAMPLE_FORMATS, *STUDY_FORMATS} if "all" in asked else asked
         self._writers = {name: write for name, write in SAMPLE_FORMATS.items() if name in chosen}
         self._studies = {
@@ -47,7 +49,8 @@ class Exporter:
                     self._studies[name].add(subject)
             except NotExportable as reason:
                 self._studies.pop(name, None)
-                self.refusals.append(f"{subject.name}: {name} was not written: {reason}.")
+                if name in self._asked or not isinstance(reason, NotApplicable):
+                    self.refusals.append(f"{subject.name}: {name} was not written: {reason}.")
         return files
 
     def study_files(self) -> Iterator[tuple[str, bytes]]:

@@ -14,6 +14,10 @@ class NotExportable(Exception):
     """The result lacks what a format needs. The message says what, and the remedy."""
 
 
+class NotApplicable(NotExportable):
+    """The format is for another kind of array, so `all` passes over it without a word."""
+
+
 class Subject(NamedTuple):
     name: str
     profile: Profile

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from cghflow.model.analysis import AnnotatedCall
 from cghflow.model.chromosomes import NAMES
+from cghflow.reporting.alleles import has_alleles
 from cghflow.reporting.exports.subject import Subject, phred
 
 _INFO = (
@@ -21,16 +22,27 @@ _INFO = (
     ("CYTOBAND", "1", "String", "First and last band"),
     ("CANCER_GENES", ".", "String", "Cancer genes in the call, drivers first"),
 )
+# The format fixes an allele's first level and leaves subtypes free. MCN is as in ascatNgs.
+_ALLELE_LINES = (
+    '##ALT=<ID=CNV:LOH,Description="Loss of heterozygosity without a change of copy number">',
+    '##FORMAT=<ID=MCN,Number=1,Type=Integer,Description="Copy number of the minor allele">',
+)
+_ALLELE_TEXTS = {
+    "CALL": "gain, loss, amplification, deep_deletion or loh",
+    "CELL_FRACTION": "Share of cells in which one copy, or LOH, would explain a mosaic",
+}
 
 
 def vcf_files(subject: Subject) -> dict[str, bytes]:
     status = "QC_FAIL" if subject.analysis.quality.verdict == "fail" else "PASS"
-    lines = [*_header(subject), *(_record(each, status) for each in subject.calls())]
+    allelic = has_alleles(subject.analysis.fit)
+    records = (_record(each, status, allelic) for each in subject.calls())
+    lines = [*_header(subject, allelic), *records]
     return {"calls.vcf": "".join(f"{line}\n" for line in lines).encode()}
 
 
-def _header(subject: Subject) -> list[str]:
-    genome = subject.genome
+def _header(subject: Subject, allelic: bool) -> list[str]:
+    genome, texts = subject.genome, _ALLELE_TEXTS if allelic else {}
     if genome is None:
         present = subject.profile.chromosome[subject.profile.bounds()[:-1]].tolist()
         contigs = [f"##contig=<ID=chr{NAMES[code]}>" for code in present]
@@ -50,16 +62,17 @@ def _header(subject: Subject) -> list[str]:
         '##ALT=<ID=CNV,Description="Copy number variable region">',
         '##FILTER=<ID=QC_FAIL,Description="The array failed QC">',
         *(
-            f'##INFO=<ID={key},Number={number},Type={kind},Description="{text}">'
+            f'##INFO=<ID={key},Number={number},Type={kind},Description="{texts.get(key, text)}">'
             for key, number, kind, text in _INFO
         ),
         '##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">',
         '##FORMAT=<ID=CN,Number=1,Type=Float,Description="Estimated total copy number">',
+        *(_ALLELE_LINES if allelic else ()),
         "\t".join((*columns, re.sub(r"[\s\x00-\x1f]", " ", subject.name).strip() or "sample")),
     ]
 
 
-def _record(annotated: AnnotatedCall, status: str) -> str:
+def _record(annotated: AnnotatedCall, status: str, allelic: bool) -> str:
     call = annotated.call
     position = call.start - 1  # the base before the event
     info = {
@@ -77,9 +90,12 @@ def _record(annotated: AnnotatedCall, status: str) -> str:
             quote(gene.symbol, safe="@") for gene in annotated.cancer_genes if not gene.flanking
         ),
     }
-    copies = "." if call.copy_number is None else f"{call.copy_number:.2f}"
+    sample = {"GT": ".", "CN": "." if call.copy_number is None else f"{call.copy_number:.2f}"}
+    if allelic:
+        sample["MCN"] = "." if call.minor_copies is None else str(call.minor_copies)
+    allele = "<CNV:LOH>" if call.call == "loh" else "<CNV>"
     pairs = ";".join(f"{key}={value}" for key, value in info.items() if value)
     return (
-        f"chr{NAMES[call.chromosome]}\t{position}\t.\tN\t<CNV>\t{phred(call.q_value)}\t{status}\t"
-        f"IMPRECISE;{pairs}\tGT:CN\t.:{copies}"
+        f"chr{NAMES[call.chromosome]}\t{position}\t.\tN\t{allele}\t{phred(call.q_value)}\t{status}\t"
+        f"IMPRECISE;{pairs}\t{':'.join(sample)}\t{':'.join(sample.values())}"
     )

@@ -1,4 +1,4 @@
-"""All chromosomes upright, with losses to the left of each and gains to the right."""
+"""All chromosomes upright, with losses to the left of each, gains to the right, and LOH on it."""
 
 from matplotlib.figure import Figure
 
@@ -16,6 +16,7 @@ _BARS = {
     "amplification": (0.21, 0.24),
     "loss": (-0.33, 0.12),
     "deep_deletion": (-0.45, 0.24),
+    "loh": (-0.08, 0.16),
 }
 
 
@@ -49,5 +50,5 @@ def karyogram_figure(result: StoredResult) -> Figure:
     panel.set_xticks(range(len(axis)), [NAMES[each.code] for each in axis])
     panel.tick_params(length=0, labeltop=True, labelbottom=False)
     panel.spines[:].set_visible(False)
-    add_call_legend(figure)
+    add_call_legend(figure, result)
     return figure

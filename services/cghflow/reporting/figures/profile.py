@@ -9,20 +9,25 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from cghflow.model.chromosomes import NAMES, UNPLACED
+from cghflow.reporting.alleles import frequencies_of, has_alleles, kind_name
+from cghflow.reporting.figures.alleles import draw_alleles
 from cghflow.reporting.figures.annotations import draw_bands, draw_genes, label_drivers
+from cghflow.reporting.figures.marks import dot_style, draw_bar, probes_by_colour
 from cghflow.reporting.figures.region import Window
 from cghflow.reporting.landmarks import Chromosome, genome_axis
 from cghflow.reporting.palette import CALL_COLOURS, INK, NEUTRAL
 from cghflow.reporting.stored import StoredResult
 
 _WIDTH = 12
-_LEAST_CALL_SHARE = 1 / 400
 
 
 def profile_figure(results: Sequence[StoredResult], region: Window | None) -> Figure:
-    """One panel per result: the methods of one sample."""
+    """One panel per result: the methods of one sample. Its alleles follow."""
     lead = results[0]
     heights = [3.4] if len(results) == 1 else [1.3] * len(results)
+    baf = frequencies_of(lead.sample.profile)
+    heights += [] if baf is None else [1.9]
+    tracks = len(heights)
     banded = region and lead.genome and lead.genome.bands
     heights += [0.2] * bool(banded) + [1.0] * bool(region and lead.analysis.genes)
     figure = Figure((_WIDTH, sum(heights) + 1.2), layout="constrained")
@@ -47,22 +52,25 @@ def profile_figure(results: Sequence[StoredResult], region: Window | None) -> Fi
     for panel, result in zip(panels, results, strict=False):
         _draw_profile(panel, result, axis, span, (low, high))
         panel.set_ylabel("log2 ratio" if len(results) == 1 else result.analysis.fit.method)
+    if baf is not None:
+        draw_alleles(panels[len(results)], baf, lead.analysis.fit, axis, *_places(lead, axis, span))
     if not region:
         label_drivers(panels[0], lead, axis)
     if region and banded:
-        draw_bands(panels[len(results)], lead, region)
+        draw_bands(panels[tracks], lead, region)
     if region and lead.analysis.genes:
         draw_genes(bottom, lead, region)
-    add_call_legend(figure)
+    add_call_legend(figure, lead)
     return figure
 
 
-def add_call_legend(figure: Figure) -> None:
+def add_call_legend(figure: Figure, result: StoredResult) -> None:
     handles = [
-        Line2D([], [], color=colour, linewidth=5, label=kind.replace("_", " "))
+        Line2D([], [], color=colour, linewidth=5, label=kind_name(kind, result.document["summary"]))
         for kind, colour in CALL_COLOURS.items()
+        if kind != "loh" or has_alleles(result.analysis.fit)
     ]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles), frameon=False)
 
 
 def _mark_chromosomes(panels: Sequence[Axes], axis: Sequence[Chromosome]) -> None:
@@ -111,29 +119,18 @@ def _draw_profile(
 ) -> None:
     fit, log2 = result.analysis.fit, result.sample.profile.log2
     x, visible = _places(result, axis, span)
-    least = (span[1] - span[0]) * _LEAST_CALL_SHARE
-    colours = [NEUTRAL, *CALL_COLOURS.values()]
-    state = np.zeros(log2.size, np.int8)
     for call in fit.calls:
         first, last = call.first_probe, call.first_probe + call.probes - 1
-        colour = CALL_COLOURS[call.call]
-        state[first : last + 1] = colours.index(colour)
-        if x[first] <= span[1] and x[last] >= span[0]:
-            # Widened, and above wider calls, so that a focal one cannot vanish.
-            pad = max(least - (x[last] - x[first]), 0) / 2
-            bar = {"color": colour, "lw": 0, "zorder": 4 + (pad > 0)}
-            panel.axvspan(x[first] - pad, x[last] + pad, 0.965, 1, **bar)
+        draw_bar(panel, x[first], x[last], CALL_COLOURS[call.call], 0.965)
 
-    count = max(int(visible.sum()), 1)
-    size = float(np.clip(110 / count**0.42, 0.7, 5))
-    style: dict[str, Any] = {"ls": "", "mew": 0, "alpha": 0.65, "rasterized": count > 5000}
+    dots = dot_style(int(visible.sum()))
+    arrows: dict[str, Any] = dots | {"ms": 4}
     low, high = limits
     inside = np.clip(log2, low + 0.012 * (high - low), high - 0.05 * (high - low))
-    for code, colour in enumerate(colours):
-        own = visible & (state == code)
+    for colour, own in probes_by_colour(fit, visible):
         for marker, side in (("o", log2 == inside), ("^", log2 > inside), ("v", log2 < inside)):
             points = x[own & side], inside[own & side]
-            panel.plot(*points, marker, color=colour, ms=size if marker == "o" else 4, **style)
+            panel.plot(*points, marker, color=colour, **(dots if marker == "o" else arrows))
 
     for each in axis:
         probes = slice(each.first, each.stop)

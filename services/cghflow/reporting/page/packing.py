@@ -18,6 +18,7 @@ from cghflow.model.arrays import Codes, Floats, Integers, Strings
 
 _MAX_TEXT_BYTES = 48
 _MAX_STEPS = 2**29
+_FREQUENCY_STEP = 1 / 250
 
 
 class Packed(TypedDict, total=False):
@@ -42,6 +43,14 @@ def pack_floats(values: Floats, step: float, *, delta: bool = False) -> Packed:
     steps = np.rint(np.nan_to_num(values / step).clip(-_MAX_STEPS, _MAX_STEPS))
     packed = pack_integers(steps.astype(np.int32), delta=delta)
     packed["step"] = step
+    return packed
+
+
+def pack_frequencies(values: Floats) -> Packed:
+    """From 0 to 1, in one byte: steps from 0.5, and the lowest byte for NaN."""
+    steps = np.rint((values.clip(0, 1) - 0.5) / _FREQUENCY_STEP)
+    packed = pack_integers(np.nan_to_num(steps, copy=False, nan=-128).astype(np.int32))
+    packed["step"] = _FREQUENCY_STEP
     return packed
 
 

@@ -14,9 +14,10 @@ from cghflow.model.genome import Genome
 from cghflow.model.normalization import Normalization
 from cghflow.model.sample import Sample
 from cghflow.reporting import diagnostics, palette
+from cghflow.reporting.alleles import fitted_bands, frequencies_of, loh_stretches
 from cghflow.reporting.landmarks import genome_axis
 from cghflow.reporting.page.links import gene_links, region_links
-from cghflow.reporting.page.packing import pack_floats, pack_integers, pack_text
+from cghflow.reporting.page.packing import pack_floats, pack_frequencies, pack_integers, pack_text
 
 _LOG2_STEP = 0.001
 _CURVE_STEP = 0.005
@@ -28,7 +29,7 @@ _NAME_ALLOWANCE_PER_PROBE = 7
 def sample_payload(sample: Sample, genome: Genome | None) -> dict[str, Any]:
     """What the reports of all methods share."""
     profile, build = sample.profile, genome.name if genome else None
-    names = pack_text(sample.probe)
+    names, baf = pack_text(sample.probe), frequencies_of(profile)
     allowance = max(_NAME_ALLOWANCE, _NAME_ALLOWANCE_PER_PROBE * profile.log2.size)
     bands: dict[int, list[tuple[int, int, str, str]]] = {}
     for band in genome.bands if genome else ():
@@ -48,6 +49,7 @@ def sample_payload(sample: Sample, genome: Genome | None) -> dict[str, Any]:
         "probes": {
             "position": pack_integers(profile.position, delta=True),
             "log2": pack_floats(profile.log2, _LOG2_STEP),
+            "baf": None if baf is None else pack_frequencies(baf),
             "name": names if len(names["planes"]) <= allowance else None,
         },
         "colours": palette.CALL_COLOURS
@@ -68,6 +70,13 @@ def fit_payload(fit: Fit) -> dict[str, Any]:
         "bounds": pack_integers(fit.segments.bounds, delta=True),
         "means": pack_floats(fit.segments.mean, _LOG2_STEP),
         "calls": [(call.first_probe, call.probes, call.call) for call in fit.calls],
+    }
+
+
+def alleles_payload(fit: Fit) -> dict[str, Any]:
+    return {
+        "bands": [(first, last, round(minor, 3)) for first, last, minor in fitted_bands(fit)],
+        "loh": [(NAMES[code], start, end) for code, start, end in loh_stretches(fit)],
     }
 
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from cghflow.model.codec import to_json
 from cghflow.reporting import palette
+from cghflow.reporting.alleles import kind_name
 from cghflow.reporting.document import NOTICE
 
 _FOLDER = Path(__file__).parent
@@ -36,6 +37,8 @@ def _environment() -> jinja2.Environment:
         "css_text": _css_text,
         "shown": _shown,
         "words": _words,
+        "kind_name": kind_name,
+        "percent": lambda share: None if share is None else f"{100 * share:.1f}%",
         "bases": _bases,
         "png": lambda image: f"data:image/png;base64,{b64encode(image).decode()}",
     }

@@ -6,10 +6,17 @@ from typing import Any
 import msgspec
 
 from cghflow.model.analysis import Analysis
+from cghflow.model.chromosomes import NAMES
 from cghflow.model.codec import to_json
 from cghflow.model.genome import Genome
 from cghflow.model.sample import Sample
-from cghflow.reporting.page.payload import fit_payload, genes_payload, sample_payload
+from cghflow.reporting.alleles import allele_counts, has_alleles, kind_name
+from cghflow.reporting.page.payload import (
+    alleles_payload,
+    fit_payload,
+    genes_payload,
+    sample_payload,
+)
 from cghflow.reporting.page.render import render
 
 
@@ -25,19 +32,30 @@ class ReportPages:
 
     def page(self, analysis: Analysis, document: dict[str, Any]) -> bytes:
         """`document` is the content of the result.json beside the page."""
+        fit, summary, consensus = analysis.fit, document["summary"], document["consensus"]
         data = self._shared | {
             "methods": [self._fits[method] for method in document["methods"]],
             "calls": [
-                record | {"first": annotated.call.first_probe}
+                record
+                | {
+                    "first": annotated.call.first_probe,
+                    "name": kind_name(record["call"], summary, record["cell_fraction"]),
+                    "alleles": allele_counts(record),
+                }
                 for record, annotated in zip(document["calls"], analysis.calls, strict=True)
             ],
-            "consensus": document["consensus"],
+            "consensus": consensus
+            and [each | {"name": kind_name(each["call"], {})} for each in consensus],
+            "alleles": alleles_payload(fit),
         }
         provenance = document["provenance"]
         return render(
             "report.html",
             result=document,
-            summary=document["summary"],
+            summary=summary,
+            allelic=has_alleles(fit),
+            triploid=fit.alleles and fit.alleles.triploid,
+            disomies=[NAMES[code] for code in fit.alleles.disomies] if fit.alleles else [],
             provenance=provenance,
             parameters=_as_text(provenance["parameters"]),
             method_parameters=_as_text(provenance["method_parameters"]),

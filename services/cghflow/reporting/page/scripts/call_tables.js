@@ -13,8 +13,8 @@ const numberColumn = (title, key, format) =>
     (row) => row[key],
   );
 
-const kindColumn = column("Call", "tight", ({ call }) =>
-  html("span", { class: `kind ${call}` }, words(call)),
+const kindColumn = column("Call", "tight", ({ call, name }) =>
+  html("span", { class: `kind ${call}` }, name),
 );
 const positionColumn = column("Position", "tight", positionCell, (row) => row.from);
 const probesColumn = numberColumn("Probes", "probes", grouped);
@@ -78,8 +78,15 @@ function buildCallTable(table) {
     column("Extent", "", (call) => EXTENTS[call.extent]),
     probesColumn,
     log2Column,
-    calls.some((call) => call.copy_number !== null) &&
+    calls.some((call) => call.copy_number !== null || call.cell_fraction) &&
       column("Copies", "number", copies, (call) => call.copy_number ?? -1),
+    calls.some((call) => call.alleles) &&
+      column(
+        "Major+minor",
+        "number",
+        (call) => call.alleles,
+        (call) => call.minor_copies ?? -1,
+      ),
     numberColumn("q", "q_value", qValue),
     genesColumn(5),
     calls.some((call) => call.tracks.length) && column("Tracks", "", shares),
@@ -90,7 +97,8 @@ function buildCallTable(table) {
   const terms = new Map(
     calls.map((call, index) => {
       const own = [
-        words(call.call),
+        call.name,
+        call.minor_copies === 0 ? "loh" : "",
         call.cytoband,
         `chr${call.chromosome}:`,
         call.extent,

@@ -2,11 +2,12 @@
 
 const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
 const font = (size, style = "") => `${style} ${size}px ${FONT_FAMILY}`.trim();
+const AXIS_COLOUR = "#5b6673";
 const charts = [];
 
 function axis(options = {}) {
   const line = { stroke: "#e9edf0", width: 1 };
-  const style = { stroke: "#5b6673", font: font(11), labelFont: font(11), labelSize: 16, gap: 3 };
+  const style = { stroke: AXIS_COLOUR, font: font(11), labelFont: font(11), labelSize: 16, gap: 3 };
   const values = (_, splits) => splits.map((value) => String(+value.toFixed(4)).replace("-", "−"));
   return { ...style, values, size: 24, grid: line, ticks: { ...line, size: 4 }, ...options };
 }

@@ -42,7 +42,7 @@ function drawFitted({ context, px, py }, method, view) {
 function drawSegments(frame, method, view) {
   const { context, py } = frame;
   for (const { from, to, mean, kind } of visibleSegments(method, view)) {
-    const called = kind !== "neutral";
+    const called = changesCopies(kind);
     const [x, width] = pixelSpan(frame, from, to, called ? LEAST_CALL_PIXELS + 1 : 1);
     const thickness = called ? 2.2 : 1.4;
     context.fillStyle = colours.ink;
@@ -53,8 +53,8 @@ function drawSegments(frame, method, view) {
 }
 
 /** Narrow calls are drawn last, so that no wide neighbour covers them. */
-function drawCallBars(frame, method, view, y, height) {
-  const spans = method.spans.filter((span) => overlaps(span, view));
+function drawBars(frame, all, view, y, height) {
+  const spans = all.filter((span) => overlaps(span, view));
   frame.context.fillStyle = "#eef1f4";
   frame.context.fillRect(frame.left, y, frame.width, height);
   for (const span of spans.sort((a, b) => b.to - b.from - (a.to - a.from))) {
@@ -74,7 +74,7 @@ function automaticRange(method, view) {
   const tail = Math.floor(sorted.length * 0.004);
   let [low, high] = [Math.min(-0.8, sorted[tail] ?? 0), Math.max(0.8, sorted.at(-1 - tail) ?? 0)];
   for (const { mean, kind } of visibleSegments(method, view)) {
-    if (kind !== "neutral") [low, high] = [Math.min(low, mean - 0.3), Math.max(high, mean + 0.3)];
+    if (changesCopies(kind)) [low, high] = [Math.min(low, mean - 0.3), Math.max(high, mean + 0.3)];
   }
   // In the whole genome, one high amplification must not flatten every single-copy change.
   const limit = view.chromosome ? 8 : 2.5;

@@ -37,7 +37,7 @@ function ideogramShape(chromosome, length, thickness) {
   ];
 }
 
-/** All chromosomes upright, with losses to the left of each and gains to the right. */
+/** All chromosomes upright, with losses to the left of each, gains to the right, and LOH on it. */
 function drawKaryogram(container, { onChromosome, onCall }) {
   const [width, tallest, thickness] = [1200, 190, 13];
   const scale = tallest / Math.max(...chromosomes.map((chromosome) => chromosome.length));
@@ -47,8 +47,10 @@ function drawKaryogram(container, { onChromosome, onCall }) {
     const own = calls.filter((call) => call.home === chromosome).sort((a, b) => b.size - a.size);
     const bars = own.map((call) => {
       const extent = Math.max(call.size * scale, 2.5);
-      const breadth = call.call === "gain" || call.call === "loss" ? 5 : 10;
-      const x = isGain(call.call) ? thickness + 3 : -3 - breadth;
+      const loh = call.call === "loh";
+      const breadth = loh ? 7 : call.call === "gain" || call.call === "loss" ? 5 : 10;
+      const beside = isGain(call.call) ? thickness + 3 : -3 - breadth;
+      const x = loh ? (thickness - breadth) / 2 : beside;
       const y = ((call.start + call.end) * scale - extent) / 2;
       const box = {
         x,
@@ -84,6 +86,7 @@ function drawKaryogram(container, { onChromosome, onCall }) {
     "text",
     { x: width * 0.72, y: 24, opacity: 0.7 },
     "Losses lie left of each chromosome, gains right",
+    calls.some((call) => call.call === "loh") && ", LOH on it",
   );
   container.append(
     svg(

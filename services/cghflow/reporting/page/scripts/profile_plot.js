@@ -1,4 +1,4 @@
-// Log2 ratios along the whole genome or a part of one chromosome.
+// Log2 ratios, and any B-allele frequencies, along the whole genome or a part of one chromosome.
 
 const CALL_BAR = 8;
 const BAND_STRIP = 14;
@@ -15,17 +15,27 @@ function createProfilePlot(container, method, { height, margin, state, onSelect 
   const labelRoom =
     margin === "drivers" && genes.some((gene) => gene.kind) ? 32 : margin === "name" ? 18 : 2;
   const above = labelRoom + CALL_BAR + 4;
+  // The frequencies lie within the same plot, and so share its axis, cursor and selection.
+  const alleleRoom = probes.baf && margin !== "name" ? ALLELE_GAP + Math.round(height / 2) : 0;
   let boxes = [];
+  let lowest;
 
   function paint(frame) {
     const { view, chosen } = state();
-    insideFrame(frame, () => {
-      drawBackground(frame, view, chosen);
-      drawProbes(frame, method, view);
-      drawFitted(frame, method, view);
-      drawSegments(frame, method, view);
+    const [ratios, alleles] = splitFrame(frame, alleleRoom);
+    insideFrame(ratios, () => {
+      drawBackground(ratios, view, chosen, 0);
+      drawProbes(ratios, RATIO_LAYER, method, view);
+      drawOffScale(ratios, method, view);
+      drawFitted(ratios, method, view);
+      drawSegments(ratios, method, view);
     });
-    drawCallBars(frame, method, view, labelRoom, CALL_BAR);
+    drawAxisTitle(ratios, "log2 ratio");
+    if (alleles) {
+      drawAlleles(alleles, method, view, chosen);
+      drawAxisTitle(alleles, "BAF");
+    }
+    drawBars(frame, method.spans, view, labelRoom, CALL_BAR);
     if (!view.chromosome) drawChromosomeNames(frame);
     if (bandRoom) drawBands(frame, view, frame.bottom + X_AXIS, BAND_STRIP);
     if (geneRoom) boxes = drawGenes(frame, view, frame.bottom + X_AXIS + bandRoom + 2, chosen);
@@ -37,13 +47,10 @@ function createProfilePlot(container, method, { height, margin, state, onSelect 
   }
 
   const chart = createChart(container, {
-    height: height + above + bandRoom + geneRoom,
+    height: height + above + alleleRoom + bandRoom + geneRoom,
     printWidth: 900,
     padding: [above, 14, bandRoom + geneRoom, 0],
-    axes: [
-      positionAxis(state),
-      axis({ label: "log2 ratio", size: 38, space: 26, incrs: [0.25, 0.5, 1, 2, 4, 8] }),
-    ],
+    axes: [positionAxis(state), ratioAxis(() => lowest)],
     cursor: {
       y: false,
       points: { show: false },
@@ -53,7 +60,10 @@ function createProfilePlot(container, method, { height, margin, state, onSelect 
     hooks: { setSelect: [selectDragged] },
     ranges() {
       const { view, limit } = state();
-      return { x: [view.from, view.to], y: limit ? [-limit, limit] : automaticRange(method, view) };
+      const [low, high] = limit ? [-limit, limit] : automaticRange(method, view);
+      const below = ((high - low) * alleleRoom) / (height - X_AXIS);
+      lowest = low;
+      return { x: [view.from, view.to], y: [low - below, high] };
     },
     paint,
   });
@@ -71,28 +81,45 @@ function createProfilePlot(container, method, { height, margin, state, onSelect 
     const frame = chart.frame();
     const at = (pixel) => chart.plot.posToVal(clamp(pixel - frame.left, 0, frame.width), "x");
     const near = { from: at(x - LEAST_CALL_PIXELS), to: at(x + LEAST_CALL_PIXELS) };
+    const [ratios, alleles] = splitFrame(frame, alleleRoom);
     const onBars = method === methods[0] && y >= labelRoom - 2 && y < frame.top;
-    const inside = y >= frame.top && y <= frame.bottom;
+    const onLoh = alleles && y > ratios.bottom && y < alleles.top;
+    const [part, values] = alleles && y > ratios.bottom ? [alleles, probes.baf] : [ratios, probes.log2];
+    const inside = y >= part.top && y <= part.bottom;
+    const candidates = onBars ? calls : onLoh ? calls.filter((call) => call.minor_copies === 0) : [];
+    const nearby = probes.between(at(x - 8), at(x + 8));
     return {
       x: at(x),
       gene: boxes.find((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom)
         ?.gene,
-      call: onBars
-        ? calls.filter((call) => overlaps(call, near)).sort((a, b) => a.size - b.size)[0]
-        : undefined,
-      probe: inside ? nearestProbe(frame, probes.between(at(x - 8), at(x + 8)), x, y) : undefined,
+      call: candidates.filter((call) => overlaps(call, near)).sort((a, b) => a.size - b.size)[0],
+      probe: inside ? nearestProbe(part, values, nearby, x, y) : undefined,
     };
   };
   return chart;
 }
 
-function nearestProbe({ px, py, top, bottom }, [first, stop], x, y) {
+function nearestProbe({ px, py, top, bottom }, values, [first, stop], x, y) {
   let [best, nearest] = [undefined, 8 ** 2];
   for (let i = first; i < stop; i++) {
-    const distance = (px(probes.x[i]) - x) ** 2 + (clamp(py(probes.log2[i]), top, bottom) - y) ** 2;
+    const distance = (px(probes.x[i]) - x) ** 2 + (clamp(py(values[i]), top, bottom) - y) ** 2;
     if (distance < nearest) [best, nearest] = [i, distance];
   }
   return best;
+}
+
+/** Its ticks end at `lowest()`, where the frequencies begin. */
+function ratioAxis(lowest) {
+  return axis({
+    size: 54,
+    space: 26,
+    incrs: [0.25, 0.5, 1, 2, 4, 8],
+    splits(plot, index, from, to, step) {
+      const splits = [];
+      for (let y = Math.ceil(lowest() / step) * step; y <= to; y += step) splits.push(y);
+      return splits;
+    },
+  });
 }
 
 /** Ticks are round positions within the chromosome, not on the genome axis. */
@@ -119,7 +146,7 @@ function positionAxis(state) {
   });
 }
 
-function drawBackground(frame, view, chosen) {
+function drawBackground(frame, view, chosen, normalLevel) {
   const { context, top, height } = frame;
   const shade = (from, to, colour, least = 0) => {
     const [x, width] = pixelSpan(frame, from, to, least);
@@ -136,7 +163,7 @@ function drawBackground(frame, view, chosen) {
     const x = offset + centromere;
     if (centromere) strokeLine(frame, [x, x], [frame.low, frame.high], "#c9d0d7", 1, [2, 3]);
   }
-  strokeLine(frame, [view.from, view.to], [0, 0], "#9aa4ae");
+  strokeLine(frame, [view.from, view.to], [normalLevel, normalLevel], "#9aa4ae");
 }
 
 function drawChromosomeNames({ context, px, bottom }) {

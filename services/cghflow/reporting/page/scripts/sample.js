@@ -3,8 +3,9 @@
 
 const data = JSON.parse(byId("data").textContent);
 const { chromosomes, colours, calls } = data;
-const KINDS = ["neutral", "gain", "loss", "amplification", "deep_deletion"];
+const KINDS = ["neutral", "loh", "gain", "loss", "amplification", "deep_deletion"];
 const isGain = (kind) => kind === "gain" || kind === "amplification";
+const changesCopies = (kind) => kind !== "neutral" && kind !== "loh";
 
 const chromosomeNamed = (name) => chromosomes.find((chromosome) => chromosome.name === name);
 const chromosomeAt = (x) => chromosomes.findLast((each) => each.offset < x) ?? chromosomes[0];
@@ -37,6 +38,7 @@ async function loadProbes() {
   return {
     x,
     log2,
+    baf: data.probes.baf && (await unpackFrequencies(data.probes.baf)),
     names: () => (names ??= data.probes.name && unpackText(data.probes.name)),
     between: (from, to) => [lowerBound(x, from), lowerBound(x, Math.floor(to) + 1)],
   };

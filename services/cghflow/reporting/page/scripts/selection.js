@@ -1,11 +1,13 @@
 // The details of the call, gene or probe that was chosen.
 
 function copiesText(call) {
-  if (call.copy_number === null) return "copies not determined";
-  const mosaic = call.cell_fraction
-    ? `, or one copy in ${Math.round(100 * call.cell_fraction)}% of cells`
-    : "";
-  return `${copyCount(call)} copies where normal cells have ${call.expected_copies}${mosaic}`;
+  const total =
+    call.copy_number === null
+      ? "copies not determined"
+      : `${copyCount(call)} copies where normal cells have ${call.expected_copies}`;
+  const change = call.call === "loh" ? "LOH" : "or one copy";
+  const mosaic = call.cell_fraction && `${change} in ${Math.round(100 * call.cell_fraction)}% of cells`;
+  return [total, mosaic, call.alleles && `major + minor ${call.alleles}`].filter(Boolean).join(", ");
 }
 
 function trackText({ track, share, regions }) {

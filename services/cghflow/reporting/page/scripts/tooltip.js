@@ -1,7 +1,7 @@
 // What is under the pointer, in words.
 
 const callTitle = (call) =>
-  `${words(call.call).replace(/^./, (letter) => letter.toUpperCase())} ${call.cytoband}`.trim();
+  `${call.name.replace(/^./, (letter) => letter.toUpperCase())} ${call.cytoband}`.trim();
 const callSize = (call) =>
   (data.inBases ? `${bases(call.size)}, ` : "") + counted(call.probes, "probe");
 
@@ -12,10 +12,14 @@ function probeLocus(index) {
 
 async function describeHit({ gene, call, probe }, method) {
   if (gene) return [gene.symbol, roleText(gene.role)];
-  if (call) return [callTitle(call), `${callSize(call)}, log2 ${signed(call.log2)}`];
+  if (call) {
+    const alleles = call.alleles && `, ${call.alleles} copies`;
+    return [callTitle(call), `${callSize(call)}, log2 ${signed(call.log2)}${alleles}`];
+  }
   if (probe === undefined) return [];
   const values = `log2 ${signed(probes.log2[probe], 3)}, fitted ${signed(method.fitted[probe])}`;
-  return [(await probes.names())?.at(probe), probeLocus(probe), values].filter(Boolean);
+  const baf = Number.isFinite(probes.baf?.[probe]) && `BAF ${probes.baf[probe].toFixed(2)}`;
+  return [(await probes.names())?.at(probe), probeLocus(probe), values, baf].filter(Boolean);
 }
 
 function attachTooltip(chart, method) {

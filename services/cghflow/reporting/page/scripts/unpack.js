@@ -23,6 +23,12 @@ async function unpackNumbers(packed) {
   return values;
 }
 
+async function unpackFrequencies(packed) {
+  const values = await unpackNumbers(packed);
+  for (let i = 0; i < values.length; i++) values[i] = values[i] < -0.501 ? NaN : values[i] + 0.5;
+  return values;
+}
+
 /** Strings are decoded one at a time: a million of them would take longer than the plots. */
 async function unpackText(packed) {
   const { length } = packed;
