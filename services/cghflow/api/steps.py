@@ -8,20 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
-from cghflow.model.fit import Call, Fit
+from cghflow.model.fit import Alleles, Fit, Segments
 from cghflow.model.profile import Profile
 from cghflow.model.raw import RawSample
 from cghflow.model.sample import Sample
 from cghflow.model.variables import VARIABLES
 from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.numerics.false_probes import false_probes
-from cghflow.pipeline.columns import usable_spots
+from cghflow.pipeline.columns import allele_frequencies, usable_spots
 from cghflow.pipeline.coordinates import Coordinates, as_floats
 from cghflow.pipeline.options import options_of, parse_options
 from cghflow.references.builds import installed_references, load_genome
@@ -63,6 +64,7 @@ def normalize(
         if not np.isfinite(columns[name]).all():
             raise InputError(f"`{name}` has missing values. Give it for every spot, or not at all.")
         columns[name] = columns[name].astype(np.int32)
+    columns |= allele_frequencies(columns)
     parameters = parse_options(NormalizationParameters, options)
     spots, log2 = usable_spots(None, columns), np.full(channel.size, np.nan)
     if spots.position.size:
@@ -77,13 +79,16 @@ def centralize(
     log2: ArrayLike,
     chromosome: ArrayLike | None = None,
     position: ArrayLike | None = None,
+    *,
+    baf: ArrayLike | None = None,
+    normal_baf: ArrayLike | None = None,
     **options: Any,
 ) -> float:
     """The log2 level of unchanged DNA, to subtract. Doubts about it are raised as warnings."""
     from cghflow.centralization import stage
 
     values = as_floats("log2", log2)
-    profile, _ = Coordinates(values.size, chromosome, position).profile(values)
+    profile, _ = _profile(Coordinates(values.size, chromosome, position), values, baf, normal_baf)
     if not profile.log2.size:
         raise InputError("There is no finite log2 ratio to centre.")
     sample = stage.centralize(_sample(profile), parse_options(CentralizationParameters, options))
@@ -99,13 +104,17 @@ def segment(
     chromosome: ArrayLike | None = None,
     position: ArrayLike | None = None,
     *,
+    baf: ArrayLike | None = None,
+    normal_baf: ArrayLike | None = None,
     method: str = DEFAULT_METHOD,
     genome: str | None = None,
     **options: Any,
 ) -> "Segmentation":
     """Segment log2 ratios, which are taken as centred. Probes may come in any order.
 
-    Keywords are the method's parameters (`alpha=0.05`) and those of calling (`sex="male"`).
+    `baf` holds B-allele frequencies, NaN where a probe is no SNP, and `normal_baf` those of a
+    matched normal. Other keywords are the method's parameters (`alpha=0.05`) and those of calling
+    (`sex="male"`).
     """
     from cghflow.segmentation import stage
 
@@ -122,14 +131,22 @@ def segment(
     named: dict[str, Any] = {f"{method}.{name}": value for name, value in own.items()}
     parameters = replace(parameters, method_options=named).for_method(method)
     coordinates = Coordinates(values.size, chromosome, position)
-    profile, order = coordinates.profile(values)
+    profile, order = _profile(coordinates, values, baf, normal_baf)
     false = list(false_probes(profile).values())
     kept = np.flatnonzero(~np.any(false, axis=0)) if false else slice(None)
     sample = _sample(profile.take(kept), genome)
     fit = stage.segment(sample, method, parameters)
-    return Segmentation(
-        coordinates, order, kept, fit, lambda: stage.call(sample, fit, parameters).calls
-    )
+    return Segmentation(coordinates, order, kept, fit, lambda: stage.call(sample, fit, parameters))
+
+
+def _profile(
+    coordinates: Coordinates, log2: Floats, baf: ArrayLike | None, normal_baf: ArrayLike | None
+) -> tuple[Profile, Integers]:
+    given = {"baf": baf, "normal_baf": normal_baf}
+    columns = {name: as_floats(name, v, log2.size) for name, v in given.items() if v is not None}
+    profile, order = coordinates.profile(log2)
+    alleles = {name: values[order] for name, values in allele_frequencies(columns).items()}
+    return structs.replace(profile, **alleles), order
 
 
 def _sample(profile: Profile, genome: str | None = None) -> Sample:
@@ -149,10 +166,10 @@ class Segmentation:
         order: Integers,
         kept: Integers | slice,
         fit: Fit,
-        calls: Callable[[], tuple[Call, ...]],
+        call: Callable[[], Fit],
     ) -> None:
         self._coordinates, self._order = coordinates, order[kept]
-        self._segments, self._calls = fit.segments, calls
+        self._segments, self._call = fit.segments, call
         self.fitted = np.full(coordinates.codes.size, np.nan)
         """One estimate per input probe, in input order; NaN where the input was missing."""
         fitted = fit.fitted
@@ -163,20 +180,52 @@ class Segmentation:
     @cached_property
     def segments(self) -> "pd.DataFrame":
         """chromosome, start, end, probes, mean; in genome order."""
-        bounds = self._segments.bounds
-        return self._table(bounds[:-1], np.diff(bounds), {"mean": self._segments.mean})
+        return self._runs(self._segments, "mean")
 
     @cached_property
     def calls(self) -> "pd.DataFrame":
-        """chromosome, start, end, probes, call, log2, q_value, copy_number, extent."""
-        calls = self._calls()
+        """chromosome, start, end, probes, call, log2, q_value, copy_number, extent; with
+        alleles also minor_copies and cell_fraction."""
+        calls = self._called.calls
         first, probes = (
             np.array([getattr(call, name) for call in calls], np.int64)
             for name in ("first_probe", "probes")
         )
         names = ("call", "log2", "q_value", "copy_number", "extent")
-        table = self._table(first, probes, {n: [getattr(c, n) for c in calls] for n in names})
-        return table.astype({"copy_number": float})
+        allelic = ("minor_copies", "cell_fraction") if self.alleles else ()
+        more = {name: [getattr(call, name) for call in calls] for name in (*names, *allelic)}
+        return self._table(first, probes, more).astype(
+            dict.fromkeys(("copy_number", *allelic), float)
+        )
+
+    @cached_property
+    def copy_numbers(self) -> "pd.DataFrame":
+        """chromosome, start, end, copy_number, minor_copies; NaN where not determined."""
+        import pandas as pd
+
+        states, codes = self._called.states, self._coordinates.codes[self._order]
+        firsts = self._order[np.searchsorted(codes, [state.chromosome for state in states])]
+        names = ("start", "end", "copy_number", "minor_copies")
+        columns = {name: [getattr(state, name) for state in states] for name in names}
+        table = pd.DataFrame({"chromosome": self._coordinates.labels_at(firsts)} | columns)
+        return table.astype({"copy_number": float, "minor_copies": float})
+
+    @property
+    def alleles(self) -> Alleles | None:
+        """What the B-allele frequencies show; None without any that can be used."""
+        return self._called.alleles
+
+    @cached_property
+    def bands(self) -> "pd.DataFrame | None":
+        """chromosome, start, end, probes, minor_frequency: `alleles.bands` with their places."""
+        return self._runs(self.alleles.bands, "minor_frequency") if self.alleles else None
+
+    @cached_property
+    def _called(self) -> Fit:
+        return self._call()
+
+    def _runs(self, runs: Segments, name: str) -> "pd.DataFrame":
+        return self._table(runs.bounds[:-1], np.diff(runs.bounds), {name: runs.mean})
 
     def _table(self, first: Integers, probes: Integers, more: dict[str, Any]) -> "pd.DataFrame":
         import pandas as pd

@@ -7,11 +7,28 @@ import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
 
-from cghflow.model.arrays import Strings
+from cghflow.model.arrays import Floats, Strings
 from cghflow.model.arrow import as_arrow
+from cghflow.model.errors import InputError
 from cghflow.model.raw import Source, Spots
 
 _OWN_DATA = Source(format="columns")
+# Some programs leave noise that takes a homozygous SNP this far past 0 or 1.
+_OVERSHOOT = 0.25
+
+
+def allele_frequencies(columns: Mapping[str, Any]) -> dict[str, Floats]:
+    """Those among the columns, from 0 to 1."""
+    if "normal_baf" in columns and not columns.keys() & {"baf", "allele_difference"}:
+        raise InputError("`normal_baf` is of no use alone. Give the sample's `baf` too.")
+    given = {name: columns[name] for name in ("baf", "normal_baf") if name in columns}
+    for name, values in given.items():
+        if (wild := values[np.abs(values - 0.5) > 0.5 + _OVERSHOOT]).size:
+            raise InputError(
+                f"`{name}` holds {wild[0]:g}, which is no frequency. "
+                "Give it from 0 to 1, and NaN where a probe is no SNP."
+            )
+    return {name: values.clip(0, 1) for name, values in given.items()}
 
 
 def usable_spots(

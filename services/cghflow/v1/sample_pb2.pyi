@@ -313,7 +313,7 @@ class Pairing(_message.Message):
     def __init__(self, probability: _Optional[float] = ..., sample: _Optional[str] = ..., reference: _Optional[str] = ..., x_shift: _Optional[float] = ..., y_shift: _Optional[float] = ..., shared_shift: _Optional[float] = ..., x_change: _Optional[int] = ..., y_change: _Optional[int] = ..., mixed: _Optional[bool] = ...) -> None: ...
 
 class Fit(_message.Message):
-    __slots__ = ("method", "sexes", "noise", "waviness", "statistics", "parameters", "findings", "states", "model")
+    __slots__ = ("method", "sexes", "noise", "waviness", "statistics", "parameters", "findings", "states", "model", "alleles")
     class StatisticsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -337,6 +337,7 @@ class Fit(_message.Message):
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    ALLELES_FIELD_NUMBER: _ClassVar[int]
     method: str
     sexes: Sexes
     noise: float
@@ -346,19 +347,42 @@ class Fit(_message.Message):
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
     states: _containers.RepeatedCompositeFieldContainer[CopyState]
     model: SampleModel
-    def __init__(self, method: _Optional[str] = ..., sexes: _Optional[_Union[Sexes, _Mapping]] = ..., noise: _Optional[float] = ..., waviness: _Optional[float] = ..., statistics: _Optional[_Mapping[str, float]] = ..., parameters: _Optional[_Mapping[str, str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., states: _Optional[_Iterable[_Union[CopyState, _Mapping]]] = ..., model: _Optional[_Union[SampleModel, _Mapping]] = ...) -> None: ...
+    alleles: Alleles
+    def __init__(self, method: _Optional[str] = ..., sexes: _Optional[_Union[Sexes, _Mapping]] = ..., noise: _Optional[float] = ..., waviness: _Optional[float] = ..., statistics: _Optional[_Mapping[str, float]] = ..., parameters: _Optional[_Mapping[str, str]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., states: _Optional[_Iterable[_Union[CopyState, _Mapping]]] = ..., model: _Optional[_Union[SampleModel, _Mapping]] = ..., alleles: _Optional[_Union[Alleles, _Mapping]] = ...) -> None: ...
+
+class Alleles(_message.Message):
+    __slots__ = ("bands", "noise", "matched_normal", "contamination", "doubled", "triploid", "homozygous_share", "disomies")
+    BANDS_FIELD_NUMBER: _ClassVar[int]
+    NOISE_FIELD_NUMBER: _ClassVar[int]
+    MATCHED_NORMAL_FIELD_NUMBER: _ClassVar[int]
+    CONTAMINATION_FIELD_NUMBER: _ClassVar[int]
+    DOUBLED_FIELD_NUMBER: _ClassVar[int]
+    TRIPLOID_FIELD_NUMBER: _ClassVar[int]
+    HOMOZYGOUS_SHARE_FIELD_NUMBER: _ClassVar[int]
+    DISOMIES_FIELD_NUMBER: _ClassVar[int]
+    bands: _containers.RepeatedCompositeFieldContainer[Segment]
+    noise: float
+    matched_normal: bool
+    contamination: float
+    doubled: bool
+    triploid: bool
+    homozygous_share: float
+    disomies: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, bands: _Optional[_Iterable[_Union[Segment, _Mapping]]] = ..., noise: _Optional[float] = ..., matched_normal: _Optional[bool] = ..., contamination: _Optional[float] = ..., doubled: _Optional[bool] = ..., triploid: _Optional[bool] = ..., homozygous_share: _Optional[float] = ..., disomies: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class CopyState(_message.Message):
-    __slots__ = ("chromosome", "start", "end", "copy_number")
+    __slots__ = ("chromosome", "start", "end", "copy_number", "minor_copies")
     CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     COPY_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    MINOR_COPIES_FIELD_NUMBER: _ClassVar[int]
     chromosome: int
     start: int
     end: int
     copy_number: int
-    def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., copy_number: _Optional[int] = ...) -> None: ...
+    minor_copies: int
+    def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., copy_number: _Optional[int] = ..., minor_copies: _Optional[int] = ...) -> None: ...
 
 class Sexes(_message.Message):
     __slots__ = ("sample", "sample_source", "reference", "reference_source")
@@ -387,7 +411,7 @@ class Segment(_message.Message):
     def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., probes: _Optional[int] = ..., mean: _Optional[float] = ...) -> None: ...
 
 class Call(_message.Message):
-    __slots__ = ("chromosome", "start", "end", "call", "probes", "log2", "q_value", "outer_start", "outer_end", "first_probe", "copy_number", "expected_copies", "cell_fraction", "extent", "cytoband", "genes", "cancer_genes", "tracks")
+    __slots__ = ("chromosome", "start", "end", "call", "probes", "log2", "q_value", "outer_start", "outer_end", "first_probe", "copy_number", "expected_copies", "cell_fraction", "extent", "cytoband", "genes", "cancer_genes", "tracks", "minor_copies")
     CHROMOSOME_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
@@ -406,6 +430,7 @@ class Call(_message.Message):
     GENES_FIELD_NUMBER: _ClassVar[int]
     CANCER_GENES_FIELD_NUMBER: _ClassVar[int]
     TRACKS_FIELD_NUMBER: _ClassVar[int]
+    MINOR_COPIES_FIELD_NUMBER: _ClassVar[int]
     chromosome: int
     start: int
     end: int
@@ -424,7 +449,8 @@ class Call(_message.Message):
     genes: _containers.RepeatedScalarFieldContainer[str]
     cancer_genes: _containers.RepeatedCompositeFieldContainer[CancerGene]
     tracks: _containers.RepeatedCompositeFieldContainer[TrackOverlap]
-    def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., call: _Optional[str] = ..., probes: _Optional[int] = ..., log2: _Optional[float] = ..., q_value: _Optional[float] = ..., outer_start: _Optional[int] = ..., outer_end: _Optional[int] = ..., first_probe: _Optional[int] = ..., copy_number: _Optional[float] = ..., expected_copies: _Optional[int] = ..., cell_fraction: _Optional[float] = ..., extent: _Optional[str] = ..., cytoband: _Optional[str] = ..., genes: _Optional[_Iterable[str]] = ..., cancer_genes: _Optional[_Iterable[_Union[CancerGene, _Mapping]]] = ..., tracks: _Optional[_Iterable[_Union[TrackOverlap, _Mapping]]] = ...) -> None: ...
+    minor_copies: int
+    def __init__(self, chromosome: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., call: _Optional[str] = ..., probes: _Optional[int] = ..., log2: _Optional[float] = ..., q_value: _Optional[float] = ..., outer_start: _Optional[int] = ..., outer_end: _Optional[int] = ..., first_probe: _Optional[int] = ..., copy_number: _Optional[float] = ..., expected_copies: _Optional[int] = ..., cell_fraction: _Optional[float] = ..., extent: _Optional[str] = ..., cytoband: _Optional[str] = ..., genes: _Optional[_Iterable[str]] = ..., cancer_genes: _Optional[_Iterable[_Union[CancerGene, _Mapping]]] = ..., tracks: _Optional[_Iterable[_Union[TrackOverlap, _Mapping]]] = ..., minor_copies: _Optional[int] = ...) -> None: ...
 
 class CancerGene(_message.Message):
     __slots__ = ("symbol", "role", "driver", "flanking")

@@ -18,14 +18,14 @@ from cghflow.model.columns import column_types, columns_of
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
-from cghflow.model.fit import Call, Fit, Segments
+from cghflow.model.fit import Alleles, Call, Fit, Segments
 from cghflow.model.karyotype import SampleModel
 from cghflow.model.normalization import Normalization
 from cghflow.model.profile import Profile
 from cghflow.model.quality import Quality
 from cghflow.model.raw import RawSample, Source, Spots
 from cghflow.model.sample import Sample
-from cghflow.pipeline.columns import usable_spots
+from cghflow.pipeline.columns import allele_frequencies, usable_spots
 from cghflow.pipeline.coordinates import as_floats
 from cghflow.pipeline.stages import Values
 from cghflow.references.builds import canonical_build
@@ -88,7 +88,7 @@ def _columns(data: SampleData) -> dict[str, Any]:
         raise InputError(f"The probes' columns differ in length: {lengths}.")
     if columns["chromosome"].min() < 0 or columns["chromosome"].max() > Y:
         raise InputError("Chromosomes are 1 to 22, 23 for X and 24 for Y.")
-    return columns
+    return columns | allele_frequencies(columns)
 
 
 def _identity(data: SampleData, genome: str | None) -> dict[str, Any]:
@@ -162,8 +162,24 @@ def _read_fit(data: SampleData, profile: Profile, fitted: Any) -> Fit:
     except msgspec.DecodeError as error:
         raise InputError(f"Write each of a fit's parameters as JSON: {error}.") from error
     method = data.fit.method or "client"
-    fit = _struct(Fit, data.fit, method=method, fitted=fitted, segments=segments, parameters=own)
+    parts = {"fitted": fitted, "segments": segments, "alleles": _read_alleles(data.fit, profile)}
+    fit = _struct(Fit, data.fit, method=method, parameters=own, **parts)
     return replace(fit, calls=tuple(calls))
+
+
+def _read_alleles(fit: Any, profile: Profile) -> Alleles | None:
+    if not fit.HasField("alleles"):
+        return None
+    given = fit.alleles.bands
+    if any(band.mean < 0 or band.mean > 1 for band in given):
+        raise InputError("A band's mean is a frequency, from 0 to 1.")
+    if (bands := _tiling(given, profile)) is None:
+        spans = [_span(profile, band) for band in given]
+        bounds = np.union1d(profile.bounds(), np.array(spans, np.int64))
+        bands = Segments(bounds, np.full(bounds.size - 1, np.nan))
+        for span, band in zip(spans, given, strict=True):
+            bands.mean[slice(*np.searchsorted(bounds, span))] = band.mean
+    return _struct(Alleles, fit.alleles, bands=bands)
 
 
 def _span(profile: Profile, region: Any) -> tuple[int, int]:
@@ -175,12 +191,18 @@ def _span(profile: Profile, region: Any) -> tuple[int, int]:
     return int(first), int(stop)
 
 
-def _read_segments(given: Sequence[Any], profile: Profile, call_edges: list[int]) -> Segments:
+def _tiling(given: Sequence[Any], profile: Profile) -> Segments | None:
+    """Counts are exact even where positions repeat, so they are used if they tile the probes."""
     counts = [segment.probes for segment in given]
     bounds: Integers = np.cumsum([0, *counts], dtype=np.int64)
-    # Counts are exact even where positions repeat, so they are used if they tile the probes.
     if all(counts) and bounds[-1] == profile.log2.size and np.isin(profile.bounds(), bounds).all():
         return Segments(bounds, np.array([segment.mean for segment in given]))
+    return None
+
+
+def _read_segments(given: Sequence[Any], profile: Profile, call_edges: list[int]) -> Segments:
+    if tiling := _tiling(given, profile):
+        return tiling
     edges = [edge for segment in given for edge in _span(profile, segment)] or call_edges
     bounds = np.union1d(profile.bounds(), np.array(edges, np.int64))
     return Segments(bounds, np.add.reduceat(profile.log2, bounds[:-1]) / np.diff(bounds))
@@ -197,6 +219,7 @@ def _read_call(call: Any, profile: Profile) -> Call:
         "outer_start": call.start,
         "outer_end": call.end,
         "q_value": float("nan"),
+        "minor_copies": 0 if call.call == "loh" else None,
     }
     fixed = {"first_probe": first, "probes": stop - first, "log2": log2}
     return _struct(Call, call, **(defaults | protobuf.plain(call) | fixed))
@@ -236,6 +259,8 @@ def write_values(values: Values) -> Iterator[SampleData]:
         heading["fit"] = own = asdict(fit)
         own["parameters"] = {k: msgspec.json.encode(v).decode() for k, v in fit.parameters.items()}
         columns["fitted"], segments, calls = map(own.pop, ("fitted", "segments", "calls"))
+        if fit.alleles:
+            own["alleles"] = asdict(fit.alleles) | {"bands": ()}
     if analysis:
         rest = asdict(analysis)
         _, calls, genes = map(rest.pop, ("fit", "calls", "genes"))
@@ -243,13 +268,12 @@ def write_values(values: Values) -> Iterator[SampleData]:
     yield _message(heading)
     yield from (SampleData(probes=part) for part in _slices(columns))
     if fit:
-        first, stop = segments.bounds[:-1], segments.bounds[1:]
-        place = {"chromosome": columns["chromosome"][first], "start": columns["position"][first]}
-        level = {"end": columns["position"][stop - 1], "probes": stop - first}
-        yield from _row_parts("segments", place | level | {"mean": segments.mean})
+        yield from (SampleData(segments=rows) for rows in _segment_rows(segments, columns))
+        for rows in _segment_rows(fit.alleles.bands, columns) if fit.alleles else ():
+            yield SampleData(fit={"alleles": {"bands": rows}})
         yield from write_calls(calls)
     if analysis and genes:
-        yield from _row_parts("genes", columns_of(genes))
+        yield from (SampleData(genes=rows) for rows in _rows(columns_of(genes)))
 
 
 def write_calls(calls: Sequence[Call | AnnotatedCall]) -> Iterator[SampleData]:
@@ -270,7 +294,13 @@ def _slices(columns: Mapping[str, Any]) -> Iterator[dict[str, list[Any]]]:
         yield {name: values[rows].tolist() for name, values in columns.items()}
 
 
-def _row_parts(field: str, columns: Mapping[str, Any]) -> Iterator[SampleData]:
+def _rows(columns: Mapping[str, Any]) -> Iterator[list[Any]]:
     for part in _slices(columns):
-        rows: Any = [dict(zip(part, row, strict=True)) for row in zip(*part.values(), strict=True)]
-        yield SampleData(**{field: rows})
+        yield [dict(zip(part, row, strict=True)) for row in zip(*part.values(), strict=True)]
+
+
+def _segment_rows(segments: Segments, probes: Mapping[str, Any]) -> Iterator[list[Any]]:
+    first, stop = segments.bounds[:-1], segments.bounds[1:]
+    place = {"chromosome": probes["chromosome"][first], "start": probes["position"][first]}
+    level = {"end": probes["position"][stop - 1], "probes": stop - first}
+    return _rows(place | level | {"mean": segments.mean})
