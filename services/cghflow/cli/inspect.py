@@ -65,7 +65,10 @@ def _describe(sample: "RawSample") -> Iterator[tuple[str, str]]:
 
 
 def _describe_spots(spots: "Spots") -> Iterator[tuple[str, str]]:
+    import numpy as np
+
     from cghflow.model.chromosomes import NAMES
+    from cghflow.model.variables import VARIABLES
 
     source = spots.source
     yield "format", source.format
@@ -82,5 +85,8 @@ def _describe_spots(spots: "Spots") -> Iterator[tuple[str, str]]:
         yield "values", "intensities of two channels"
     else:
         yield "values", f"{source.scale} ({source.scale_source})"
+    for name, values in spots.variables().items():
+        if VARIABLES[name].of_sample:
+            yield "alleles", f"{name} of {np.isfinite(values).sum():,} probes"
     if source.test_dye:
         yield "test dye", f"{source.test_dye} ({source.test_dye_source})"

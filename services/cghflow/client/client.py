@@ -254,7 +254,7 @@ class Client:
         arrays, named = local.local_arrays(path, inputs)
         # Checked before a long upload, but for the builds, which only the gateway knows.
         parsed = read_sheet(sheet)
-        found = find_arrays(parsed, arrays, named)
+        found, normals = find_arrays(parsed, arrays, named)
         shared_lines(parsed, arrays, found)
         parsed.problems += self._unknown_protocols(parsed)
         parsed.refuse_if_wrong()
@@ -262,6 +262,10 @@ class Client:
         for row in parsed.rows:
             own = list(map(arrays.open, found[row.line]))
             files |= zip(row.files or [f"line {row.line}/{own[0].name}"], own, strict=True)
+        ids = {row.sample_id for row in parsed.rows}
+        for normal in normals.values():
+            if normal.files and normal.written not in ids:
+                files[normal.written] = arrays.open(normal.files[0])
         for file in {sheet, *files.values()}:
             self._upload(file)
         request = api.SubmitSheetRequest(

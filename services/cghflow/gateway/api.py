@@ -86,7 +86,7 @@ class GatewayService:
                 return runs.resolve(backend, caller.project, _options(request) | row)
 
             barcode = cache(lambda file: barcode_at(fetch(file).path))
-            arrays = ArrayFiles(files.values(), by_name(files), barcode, lambda file: file)
+            arrays = ArrayFiles(files.values(), by_name(files), barcode, lambda file: file, fetch)
             submissions = plan_sheet(read_sheet(fetch(sheet)), arrays, resolve, expected=files)
         ids = runs.submit(backend, caller, submissions, _idempotency(request), sheet=sheet)
         return api.SubmitSheetResponse(runs=queries.get_runs(backend, caller, ids))

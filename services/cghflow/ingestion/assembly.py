@@ -6,17 +6,22 @@ from typing import Any
 import numpy as np
 
 from cghflow.ingestion import orientation, scales
+from cghflow.ingestion.allele_columns import has_values
 from cghflow.ingestion.brightness import dye_evidence, reference_brightness
 from cghflow.ingestion.channels import usable_intensities
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.placement import Placement
 from cghflow.ingestion.reading import Reading
-from cghflow.model.arrays import Flags
+from cghflow.model.arrays import Flags, Floats
 from cghflow.model.arrow import as_arrow
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.raw import Dye, Source, Spots
+from cghflow.tables.cells import matches
+
+# Illumina's names for them, and what its column `SNP` has in place of two alleles.
+_INTENSITY_ONLY = r"(?i)^(cnvi|\[N/A\])"
 
 
 class _Sieve:
@@ -84,6 +89,9 @@ def assemble(
         measured["row"], measured["column"] = reading.layout.slide
     measured |= placement.variables
     kept = sieve.kept
+    alleles = _alleles(reading, placement, kept)
+    measured |= alleles
+    findings += _snp_probes(sieve.dropped.get("snp_probe", 0), name)
     source = Source(
         files=files,
         format=format_name,
@@ -93,7 +101,7 @@ def assemble(
         test_dye_source=turned.source,
         dye_odds=turned.odds,
         brightness=brightness,
-        snp_array=reading.snp_array,
+        snp_array=reading.snp_array or bool(alleles),
         sex=reading.sex,
         scale=scale,
         scale_source=scale_source,
@@ -114,6 +122,25 @@ def assemble(
         **{field: values[kept] for field, values in measured.items()},
     )
     return spots, [*findings, *turned.findings, *placement.findings]
+
+
+def _alleles(reading: Reading, placement: Placement, kept: Flags) -> dict[str, Floats]:
+    """Illumina's software gives a frequency also to probes that are no SNPs."""
+    if not reading.alleles:
+        return {}
+    snps = kept.copy() if placement.intensity_only is None else kept & ~placement.intensity_only
+    for names in reading.layout.names:
+        snps &= ~matches(names, _INTENSITY_ONLY)
+    alleles = {name: np.where(snps, values, np.nan) for name, values in reading.alleles.items()}
+    return {name: values for name, values in alleles.items() if has_values(values)}
+
+
+def _snp_probes(count: int, name: str) -> list[Finding]:
+    message = (
+        f"{name} is of an Agilent CGH+SNP design. Its {count:,} SNP probes were left out and their "
+        "alleles are not used, so loss of heterozygosity is not looked for."
+    )
+    return [Finding("snp_probes_left_out", "note", message)] if count else []
 
 
 def _short_file(reading: Reading, name: str) -> list[Finding]:

@@ -21,7 +21,7 @@ def _keys(text: str) -> tuple[str, ...]:
 # In order of preference.
 CHROMOSOME = _keys(
     "chromosome chrom chr chrnum chromosomename chrname chromname chromosomenumber chrno chrid "
-    "chromosom chromosomeid chromo chrm seqnames seqname seqid ch contig"
+    "chromosom chromosomeid chromo chrm seqnames seqname seqid ch contig chrs"
 )
 POSITION = _keys(
     "start chromstart chrstart startpos posstart startposition positionstart locstart probestart "

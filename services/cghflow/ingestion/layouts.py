@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from cghflow.ingestion import headers
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Grid, Layout, Loci
-from cghflow.model.arrays import Codes, Floats, Strings
+from cghflow.model.arrays import Codes, Flags, Floats, Strings
 from cghflow.model.arrow import as_numpy
 from cghflow.model.errors import InputError
 from cghflow.model.regions import POSITION, parse_region
@@ -20,6 +20,8 @@ from cghflow.tables.cells import cut_at, matches
 from cghflow.tables.columns import Columns, Table
 
 _CONTROL_TYPES = r"(?i)^(pos|neg|true|ignore|-?[1-9])"
+# On Agilent's CGH+SNP designs these measure a restriction site, not the number of copies.
+_SNP_PROBE_NAMES, _SNP_PROBE_TYPE = r"(?i)^A_20_P", r"^-15\D?000"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +41,7 @@ class LayoutColumns:
     variables: dict[str, int] = field(default_factory=dict)
     sequence: int | None = None
     control: int | None = None
+    intensity_only: int | None = None
     block: int | None = None
     row: int | None = None
     column: int | None = None
@@ -84,7 +87,9 @@ class LayoutColumns:
         row, column = unsigned(*headers.ROW), unsigned(*headers.COLUMN)
         gridded = row is not None and column is not None
         block = unsigned(*headers.BLOCK) if gridded else None
-        variables = {name: unsigned(*each.headings) for name, each in VARIABLES.items()}
+        variables = {
+            name: unsigned(*each.headings) for name, each in VARIABLES.items() if not each.of_sample
+        }
         return cls(
             names=tuple(name for name in names if name is not None),
             chromosome=chromosome if locus is None else None,
@@ -96,6 +101,7 @@ class LayoutColumns:
             variables={name: at for name, at in variables.items() if at is not None},
             sequence=table.find("sequence", "probe sequence"),
             control=table.find("control type"),
+            intensity_only=table.find("intensity only"),
             row=row if gridded else None,
             column=column if gridded else None,
             block=block,
@@ -118,7 +124,7 @@ class LayoutColumns:
         single = (
             *(self.chromosome, self.position, self.locus, self.order, self.sequence),
             *(self.control, self.block, self.row, self.column, self.block_row, self.block_column),
-            *(self.x, self.y, *self.variables.values()),
+            *(self.x, self.y, self.intensity_only, *self.variables.values()),
         )
         return [*self.names, *(column for column in single if column is not None)]
 
@@ -139,21 +145,30 @@ class LayoutColumns:
         }
         if "gc" not in variables and self.sequence is not None:
             variables["gc"] = _gc_of(data.text(self.sequence))
-        excluded = {}
-        if self.control is not None:
-            excluded["control"] = matches(data.text(self.control), _CONTROL_TYPES)
+        names, marked = tuple(map(data.text, self.names)), self.intensity_only
         return Layout(
             size=data.size,
-            names=tuple(map(data.text, self.names)),
+            names=names,
             loci=self._loci(data),
             order=numbers(self.order),
             grid=grid,
             slide=slide,
             variables=variables,
-            excluded=excluded,
+            excluded=self._excluded(data, names),
+            intensity_only=None if marked is None else matches(data.text(marked), "(?i)^[1ty]"),
             build=self.build,
             columns=data.table.listing(),
         )
+
+    def _excluded(self, data: Columns, names: tuple[Strings, ...]) -> dict[str, Flags]:
+        snp, excluded = np.zeros(data.size, dtype=np.bool_), {}
+        for cells in names:
+            snp |= matches(cells, _SNP_PROBE_NAMES)
+        if self.control is not None:
+            types = data.text(self.control)
+            snp |= matches(types, _SNP_PROBE_TYPE)
+            excluded["control"] = matches(types, _CONTROL_TYPES) & ~snp
+        return excluded | {"snp_probe": snp} if snp.any() else excluded
 
     def _loci(self, data: Columns) -> Loci:
         if self.locus is not None:

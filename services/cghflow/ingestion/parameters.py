@@ -31,6 +31,14 @@ class IngestionParameters(ReferenceParameters):
     probe_map: Annotated[
         InputFile | None, Meta(description="Table that supplies or replaces probe positions.")
     ] = None
+    matched_normals: Annotated[
+        tuple[InputFile, ...],
+        Meta(description="File with the alleles of the same person's normal DNA."),
+    ] = ()
+    matched_normal_sample: Annotated[
+        str | None,
+        Meta(description="The matched normal's name in that file, or else in the sample's own."),
+    ] = None
     position_unit: Annotated[
         Literal["bp", "kb", "mb", "rank"] | None,
         Meta(description="Unit of the positions; rank if they only give the order of probes."),

@@ -28,6 +28,7 @@ class Placement:
     positions: Positions
     variables: dict[str, Floats]
     excluded: dict[str, Flags]
+    intensity_only: Flags | None = None
     genome: str | None = None
     genome_source: str | None = None
     findings: list[Finding] = field(default_factory=list)
@@ -67,7 +68,7 @@ class Placer:
     def _place(self, layout: Layout, name: str) -> Placement:
         excluded, variables, findings = dict(layout.excluded), layout.variables, list[Finding]()
         located, build, build_source = None, layout.build, "header"
-        chosen = self._map
+        chosen, intensity_only = self._map, layout.intensity_only
         if chosen is None and layout.platform is not None:
             chosen = self._resolved(layout.platform, name)
         if chosen is not None:
@@ -81,9 +82,13 @@ class Placer:
                 key: np.where(found, values[rows], np.nan)
                 for key, values in mapped.variables.items()
             }
-            if places is not None:
-                for reason, flags in mapped.excluded.items():
+            if mapped.intensity_only is not None:
+                marked = mapped.intensity_only[rows] & found
+                intensity_only = marked if intensity_only is None else marked | intensity_only
+            for reason, flags in mapped.excluded.items():
+                if places is not None or reason == "snp_probe":
                     excluded[reason] = excluded.get(reason, False) | (flags[rows] & found)
+            if places is not None:
                 excluded |= {"several_places_in_probe_map": ambiguous, "not_in_probe_map": ~found}
                 located = places._replace(
                     chromosome=places.chromosome[rows],
@@ -99,10 +104,11 @@ class Placer:
         findings += _many_unplaced(located, excluded, name)
         excluded["unplaced"] = located.position == 0
         placement = Placement(
-            probe=layout.names[0] if layout.names else _names_by_place(located),
+            probe=layout.names[0] if layout.names else names_by_place(located),
             positions=located,
             variables=variables,
             excluded=excluded,
+            intensity_only=intensity_only,
             findings=findings,
         )
         return _with_build(placement, name, build, build_source, self._parameters)
@@ -139,7 +145,9 @@ def _join(
             f"{name} and the probe map {map_name} cannot be joined: both need probe names, or "
             "both the block, row and column of each spot. --probe-column names the column."
         )
-    probes = ~layout.excluded.get("control", np.zeros(layout.size, dtype=np.bool_))
+    probes = np.ones(layout.size, dtype=np.bool_)
+    for flags in layout.excluded.values():
+        probes &= ~flags
     found, total = int((rows[probes] >= 0).sum()), int(probes.sum())
     problem = f"The probe map {map_name} has {found:,} of the {total:,} probes of {name}"
     if found < 0.05 * total or not found:
@@ -171,7 +179,7 @@ def _own_positions(layout: Layout, name: str, parameters: IngestionParameters) -
     return located._replace(unit_source=source)
 
 
-def _names_by_place(located: Positions) -> Strings:
+def names_by_place(located: Positions) -> Strings:
     """`7:55086714`. Further probes at one place are numbered, or they would be merged."""
     chromosome = as_strings(NAMES).take(as_arrow(located.chromosome))
     names = pc.cast(as_arrow(located.position), pa.string())

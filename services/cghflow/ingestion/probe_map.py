@@ -92,7 +92,7 @@ def match(array: Layout, probe_map: Layout, places: Integers) -> Integers | None
     best, found = None, -1
     for pairs in groups:
         for own, theirs in pairs:
-            rows = _look_up(own, theirs, places)
+            rows = look_up(own, theirs, places)
             if (rows >= 0).sum() > found:
                 best, found = rows, int((rows >= 0).sum())
         if 2 * found >= array.size:
@@ -110,7 +110,7 @@ def _spot_keys(grid: Grid, blocks: bool) -> Strings:
     return as_arrow((block * 1e5 + grid.row) * 1e5 + grid.column)
 
 
-def _look_up(own: Strings, theirs: Strings, places: Integers) -> Integers:
+def look_up(own: Strings, theirs: Strings, places: Integers) -> Integers:
     def first_rows(keys: Strings) -> Integers:
         absent = as_arrow(np.array([ABSENT], np.int32))[0]
         return as_numpy(pc.coalesce(pc.index_in(keys, theirs), absent)).astype(np.int64)

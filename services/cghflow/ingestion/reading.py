@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.arrays import Codes, Flags, Floats, Strings
+from cghflow.model.files import InputFile
 from cghflow.model.findings import Finding
 from cghflow.model.karyotype import Sex
 from cghflow.model.raw import Dye
@@ -51,6 +52,8 @@ class Layout:
     variables: dict[str, Floats] = field(default_factory=dict)
     excluded: dict[str, Flags] = field(default_factory=dict)
     """Spots that measure no copy number, by reason."""
+    intensity_only: Flags | None = None
+    """Probes of a SNP array that are marked as telling no alleles apart."""
     build: str | None = None
     platform: "Layout | None" = None
     """A probe map that the file itself carries."""
@@ -80,7 +83,7 @@ class Ratios(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    """Holds `ratios`, or else both channels."""
+    """Holds `ratios`, or else both channels; of a table of allele frequencies, neither."""
 
     layout: Layout
     ratios: Ratios | None = None
@@ -90,6 +93,8 @@ class Reading:
     """None where the file says that the numerator is the test, whatever its dye."""
     test_dye: Dye | None = None
     """If the header states it, or defines a ratio."""
+    alleles: dict[str, Floats] = field(default_factory=dict)
+    """The variables that are the sample's own."""
     two_colour: bool = True
     """False for a bare table of ratios, which may be of any kind of array."""
     snp_array: bool = False
@@ -112,6 +117,15 @@ class Entry(NamedTuple):
     """None names it after its file."""
     load: Callable[[], Reading]
     column: str | None = None
+
+
+class Array(NamedTuple):
+    """An entry, with its name settled and the files that it is read from."""
+
+    name: str
+    entry: Entry
+    files: tuple[InputFile, ...]
+    format: str
 
 
 class Half(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cghflow.ingestion.frequencies import are_frequencies
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Ratios
 from cghflow.model.arrays import Codes, Flags, Floats
@@ -25,6 +26,7 @@ _STATEMENTS = {
 _LOWEST_RATIO = 2.0**-7
 _LARGEST_ORDINARY = 3.0
 """The median size of log ratios: beyond it lie logged intensities and scaled ratios."""
+_JUDGED = 5000
 LARGEST_LOG2 = 50.0
 """Beyond it lie only codes for a missing value, such as -999."""
 
@@ -51,6 +53,11 @@ def to_log2(
     sample = values[usable]
     # A few probes of one place may lie wholly within a gain; a stretch of genome cannot.
     broad = sample.size >= 500 or len(set(chromosome[usable].tolist())) >= 3
+    if ratios.scale is None and _are_alleles(sample, chromosome[usable]):
+        raise InputError(
+            f"{about} are allele frequencies, not ratios. Name such a column after its sample, as "
+            "in S1.baf, or give a table of them, with BAF in its name, beside that of the ratios."
+        )
     findings: tuple[Finding, ...] = ()
     if parameters.scale and not (ratios.scale and ratios.scale_source == "format"):
         scale, source = str(parameters.scale), "user"
@@ -78,6 +85,14 @@ def to_log2(
     return Scaled(
         np.log2(np.maximum(values / _NEUTRAL[scale], _LOWEST_RATIO)), scale, source, findings
     )
+
+
+def _are_alleles(sample: Floats, chromosome: Codes) -> bool:
+    """Heterozygous SNPs alone give themselves away only over a whole genome."""
+    if are_frequencies(sample[:: 1 + sample.size // _JUDGED]):
+        return True
+    within = sample.size >= 500 and sample.min() >= 0 and sample.max() <= 1
+    return bool(within and np.unique(chromosome).size >= 3 and abs(sample.mean() - 0.5) < 0.05)
 
 
 def _contradicts(given: str, stated: str | None) -> bool:

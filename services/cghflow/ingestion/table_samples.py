@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from cghflow.ingestion.allele_columns import Alleles, deal_alleles
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.reading import Entry, Layout, Ratios, Reading
 from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
@@ -56,10 +57,38 @@ def ratio_sample(
     return SampleColumns(value.sample, heading, [value.column], measure)
 
 
+def with_alleles(
+    table: Table, samples: list[SampleColumns], unread: Sequence[str | None] = ()
+) -> list[SampleColumns]:
+    """`unread` are the table's other samples, whose alleles must not pass for those of these."""
+
+    def extended(sample: SampleColumns, alleles: Alleles) -> SampleColumns:
+        def measure(data: Columns, layout: Layout) -> Reading:
+            reading = sample.measure(data, layout)
+            findings = (*reading.findings, *alleles.findings)
+            return replace(reading, alleles=alleles.read(data), findings=findings)
+
+        columns = [*sample.columns, *alleles.columns.values()]
+        return sample._replace(columns=columns, measure=measure)
+
+    dealt = deal_alleles(table, [*(sample.name for sample in samples), *unread])
+    return list(map(extended, samples, dealt))
+
+
 def entries(
-    table: Table, probes: LayoutColumns, samples: list[SampleColumns], by: int | None = None
+    table: Table,
+    probes: LayoutColumns,
+    samples: list[SampleColumns],
+    by: int | None = None,
+    unread: Sequence[str | None] = (),
 ) -> Iterator[Entry]:
-    """`by` is the column of sample names in a long table."""
+    """Each sample with its alleles. `by` is the column of sample names in a long table."""
+    return sample_entries(table, probes, with_alleles(table, samples, unread), by)
+
+
+def sample_entries(
+    table: Table, probes: LayoutColumns, samples: list[SampleColumns], by: int | None
+) -> Iterator[Entry]:
     if by is not None:
         return _long_entries(table, probes, samples, by)
     check_sample_count(len(samples), table.document.name)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from cghflow.ingestion import headers
+from cghflow.ingestion.allele_columns import allele_columns
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.scales import ANY_LOG, stated_base
 from cghflow.model.errors import InputError
@@ -141,6 +143,7 @@ def value_columns(
             headers.chosen_column(table, n, "--value-column") for n in parameters.value_columns
         )
         return _described(table, named), ()
+    taken = taken | allele_columns(table).keys()
     cells = {c: _survey(table, c) for c in range(len(table.names)) if c not in taken}
     possible = [
         column
@@ -164,6 +167,21 @@ def value_columns(
     like_samples = any(cells[c].signed and not cells[c].whole for c in passed_over if c in own)
     finding = Finding("columns_ignored", "warning" if like_samples else "note", message)
     return _described(table, chosen), (finding,) if passed_over else ()
+
+
+def unread_samples(
+    table: Table, taken: set[int], parameters: IngestionParameters
+) -> list[str | None]:
+    """Those that --value-column passes over."""
+    if not parameters.value_columns or not allele_columns(table):
+        return []
+    chosen = {value.column for value in value_columns(table, taken, parameters)[0]}
+    try:
+        values = value_columns(table, taken, replace(parameters, value_columns=()))[0]
+    except InputError:
+        return []
+    # A column called just `log2` is another form of the chosen one.
+    return [value.sample for value in values if value.sample and value.column not in chosen]
 
 
 def _choose(table: Table, cells: dict[int, _Cells], parameters: IngestionParameters) -> list[int]:

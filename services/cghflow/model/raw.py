@@ -38,7 +38,7 @@ class Source(Struct, frozen=True, kw_only=True):
     """The log odds, by the channels' brightness, that the test is the one taken for it."""
     brightness: Brightness | None = None
     snp_array: bool = False
-    """The format is a SNP array's, whose ratios are to many people of both sexes."""
+    """By its format or its alleles. Its ratios are to many people of both sexes."""
     sex: Sex | None = None
     """Of the sample, if the file states it."""
     scale: str = "log2"

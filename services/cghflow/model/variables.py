@@ -1,7 +1,8 @@
 """What an input may say of each probe, beside its place and its signal.
 
-A field of `ProbeVariables` is read from any table or probe map that has one of its headings. From
-there it follows its probe through every stage, artifact and message, and into probes.tsv.
+A field of `ProbeVariables` is read from any table that has one of its headings, and unless it is
+a sample's own also from a probe map. From there it follows its probe through every stage, artifact
+and message, and into probes.tsv.
 """
 
 from typing import Annotated, NamedTuple
@@ -18,6 +19,8 @@ class Variable(NamedTuple):
     fraction: bool = False
     """From 0 to 1. A file may give it in percent."""
     in_results: bool = True
+    of_sample: bool = False
+    """Measured in each sample, so its heading may also name one: `S1.baf`."""
 
 
 class ProbeVariables(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -44,6 +47,7 @@ class ProbeVariables(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
             "B-allele frequency from 0 to 1; NaN where the probe is no SNP.",
             ("baf", "ballelefreq", "ballelefrequency"),
             fraction=True,
+            of_sample=True,
         ),
     ] = None
     normal_baf: Annotated[
@@ -53,6 +57,7 @@ class ProbeVariables(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
             ("normalbaf", "germlinebaf"),
             fraction=True,
             in_results=False,
+            of_sample=True,
         ),
     ] = None
     allele_difference: Annotated[
@@ -61,6 +66,7 @@ class ProbeVariables(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
             "Affymetrix's A less B, about 1 for AA and -1 for BB. Normalization turns it into baf.",
             ("alleledifference", "allelicdifference", "allelepeaks"),
             in_results=False,
+            of_sample=True,
         ),
     ] = None
 

@@ -25,9 +25,11 @@ class ArrayFiles(Generic[H]):
         named: Callable[[str], H | None],
         barcode: Callable[[H], str | None],
         open_file: Callable[[H], InputFile],
+        fetch: Callable[[H], InputFile] | None = None,
     ) -> None:
+        """`fetch` gives a local copy, where `open_file` does not."""
         self._handles, self.named = handles, named
-        self.barcode, self.open = barcode, open_file
+        self.barcode, self.open, self.local = barcode, open_file, fetch or open_file
 
     @cached_property
     def _by_slide(self) -> dict[str, list[tuple[str, H]]]:

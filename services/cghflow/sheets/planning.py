@@ -1,6 +1,7 @@
 """From a sample sheet to submissions, wherever its arrays lie."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from cghflow.model.errors import InputError
@@ -8,6 +9,7 @@ from cghflow.model.files import InputFile
 from cghflow.pipeline.parameters import Parameters
 from cghflow.pipeline.submission import Submission
 from cghflow.sheets.matching import ArrayFiles
+from cghflow.sheets.normals import Normal, find_normals
 from cghflow.sheets.reading import SampleSheet, SheetRow
 
 H = TypeVar("H")
@@ -31,7 +33,7 @@ def plan_sheet(
     sheet: SampleSheet, arrays: ArrayFiles[H], resolve: Resolve, expected: dict[str, H]
 ) -> list[Submission]:
     """One submission per sample, or an InputError that lists all the sheet's problems."""
-    found = find_arrays(sheet, arrays, expected)
+    found, normals = find_arrays(sheet, arrays, expected)
     shared = shared_lines(sheet, arrays, found)
     parameters = sample_parameters(sheet, remembering(resolve))
     sheet.refuse_if_wrong()
@@ -40,7 +42,8 @@ def plan_sheet(
             rows,
             [arrays.open(handle) for row in rows for handle in found[row.line]],
             parameters[rows[0].line],
-            shared=rows[0].line in shared,
+            rows[0].line in shared,
+            opened_normal(normals.get(rows[0].line), arrays),
         )
         for rows in sheet.samples
     ]
@@ -48,8 +51,11 @@ def plan_sheet(
 
 def find_arrays(
     sheet: SampleSheet, arrays: ArrayFiles[H], expected: dict[str, H]
-) -> dict[int, list[H]]:
-    """By line. What is missing, and what is `expected` but has no row, goes to the problems."""
+) -> tuple[dict[int, list[H]], dict[int, Normal[H]]]:
+    """The arrays and the matched normals, by line.
+
+    An array that is missing, and what is `expected` but has no row, goes to the problems.
+    """
     found: dict[int, list[H]] = {}
     bad_barcodes = {line for line, text in sheet.problems if "barcode" in text}
     for row in (row for row in sheet.rows if row.files or row.barcode):
@@ -58,11 +64,17 @@ def find_arrays(
         except InputError as error:
             if row.line not in bad_barcodes:
                 sheet.problems.append((row.line, str(error)))
+    normals = find_normals(sheet, arrays, found)
     used = {handle for handles in found.values() for handle in handles}
+    used.update(handle for normal in normals.values() for handle in normal.files)
     sheet.problems += [
         (0, f"no row is for {name}.") for name, handle in expected.items() if handle not in used
     ]
-    return found
+    return found, normals
+
+
+def opened_normal(normal: Normal[H] | None, arrays: ArrayFiles[H]) -> Normal[InputFile] | None:
+    return normal and Normal(normal.written, tuple(map(arrays.open, normal.files)), normal.sample)
 
 
 def shared_lines(sheet: SampleSheet, arrays: ArrayFiles[H], found: dict[int, list[H]]) -> set[int]:
@@ -98,9 +110,20 @@ def sample_parameters(sheet: SampleSheet, resolve: Resolve) -> dict[int, Paramet
 
 
 def sheet_submission(
-    rows: Sequence[SheetRow], files: Sequence[InputFile], parameters: Parameters, shared: bool
+    rows: Sequence[SheetRow],
+    files: Sequence[InputFile],
+    parameters: Parameters,
+    shared: bool,
+    normal: Normal[InputFile] | None,
 ) -> Submission:
     first = rows[0]
+    in_file = first.sample_in_file or (first.sample_id if shared else None)
+    if normal:
+        parameters = replace(
+            parameters, matched_normals=normal.files, matched_normal_sample=normal.sample
+        )
+        if in_file and len(rows) == 1:  # else each row would read all the table's samples
+            parameters = replace(parameters, samples=(in_file,))
     # Where replicates differ in a column, each value comes back.
     columns = {
         heading: "; ".join(dict.fromkeys(filter(None, (row.columns[heading] for row in rows))))
@@ -110,6 +133,6 @@ def sheet_submission(
         files=tuple(files),
         parameters=parameters,
         sample_id=first.sample_id,
-        sample_in_file=first.sample_in_file or (first.sample_id if shared else None),
+        sample_in_file=in_file,
         sheet_columns=columns,
     )

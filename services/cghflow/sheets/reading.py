@@ -21,7 +21,7 @@ MAX_ID_CHARACTERS = 200
 _HEADINGS = {
     "sample_id": ("sampleid", "sample", "samplename", "id"),
     "file": ("file", "filename", "file1", "arrayfile", "path"),
-    "second_file": ("file2", "secondfile"),
+    "second_file": ("file2", "secondfile", "baffile"),
     "barcode": ("barcode", "slidebarcode", "arraybarcode"),
     "subarray": ("subarray", "subarraynumber", "arrayposition"),
     "sample_in_file": ("sampleinfile",),
@@ -34,7 +34,7 @@ _HEADINGS = {
     "protocol": ("protocol",),
 }
 _MEANING = {heading: meaning for meaning, headings in _HEADINGS.items() for heading in headings}
-_BLANK = {"", "na", "n/a", "-", "?", "unknown", "u"}
+BLANK = {"", "na", "n/a", "-", "?", "unknown", "u"}
 # A sample may well be called `U` or `NA`.
 _NAMES = ("sample_id", "sample_in_file")
 _SEXES = {
@@ -60,7 +60,7 @@ class SheetRow:
     sample_in_file: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
-    """Those that mean nothing to cghflow."""
+    """Those that are handed back: the matched normal, and all that mean nothing to cghflow."""
 
 
 @dataclass
@@ -165,7 +165,7 @@ def _parse_row(
     known = {
         meaning: cell
         for _, meaning, cell in padded
-        if meaning in _NAMES or (meaning and cell.lower() not in _BLANK)
+        if meaning in _NAMES or (meaning and cell.lower() not in BLANK)
     }
     in_percent = any(meaning == "purity" and "%" in heading for heading, meaning, _ in padded)
     row = SheetRow(

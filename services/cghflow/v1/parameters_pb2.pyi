@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Parameters(_message.Message):
-    __slots__ = ("purity", "ploidy", "references", "genome", "samples", "test_dye", "invert", "replicate_dyes", "probe_map", "position_unit", "scale", "value_divisor", "dna_hybridized", "probe_column", "chromosome_column", "position_column", "value_columns", "sample_column", "test_column", "reference_column", "on_chromosome", "decimal_mark", "worksheet", "normalization", "ridge_median", "keep_slide_bias", "keep_gc_waves", "quantile_target", "normal_panel", "centring", "baseline", "normal_regions", "method_options", "seed", "controls", "max_q_value", "min_probes", "min_size", "min_log2", "sex", "reference_sex", "tracks", "qc_profile", "exports", "methods", "protocol", "quantile_batch")
+    __slots__ = ("purity", "ploidy", "references", "genome", "samples", "test_dye", "invert", "replicate_dyes", "probe_map", "matched_normals", "matched_normal_sample", "position_unit", "scale", "value_divisor", "dna_hybridized", "probe_column", "chromosome_column", "position_column", "value_columns", "sample_column", "test_column", "reference_column", "on_chromosome", "decimal_mark", "worksheet", "normalization", "ridge_median", "keep_slide_bias", "keep_gc_waves", "quantile_target", "normal_panel", "centring", "baseline", "normal_regions", "method_options", "seed", "controls", "max_q_value", "min_probes", "min_size", "min_log2", "sex", "reference_sex", "tracks", "qc_profile", "exports", "methods", "protocol", "quantile_batch")
     class MethodOptionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -25,6 +25,8 @@ class Parameters(_message.Message):
     INVERT_FIELD_NUMBER: _ClassVar[int]
     REPLICATE_DYES_FIELD_NUMBER: _ClassVar[int]
     PROBE_MAP_FIELD_NUMBER: _ClassVar[int]
+    MATCHED_NORMALS_FIELD_NUMBER: _ClassVar[int]
+    MATCHED_NORMAL_SAMPLE_FIELD_NUMBER: _ClassVar[int]
     POSITION_UNIT_FIELD_NUMBER: _ClassVar[int]
     SCALE_FIELD_NUMBER: _ClassVar[int]
     VALUE_DIVISOR_FIELD_NUMBER: _ClassVar[int]
@@ -72,6 +74,8 @@ class Parameters(_message.Message):
     invert: bool
     replicate_dyes: _containers.RepeatedScalarFieldContainer[str]
     probe_map: _files_pb2.FileRef
+    matched_normals: _containers.RepeatedCompositeFieldContainer[_files_pb2.FileRef]
+    matched_normal_sample: str
     position_unit: str
     scale: str
     value_divisor: float
@@ -110,7 +114,7 @@ class Parameters(_message.Message):
     methods: _containers.RepeatedScalarFieldContainer[str]
     protocol: str
     quantile_batch: bool
-    def __init__(self, purity: _Optional[float] = ..., ploidy: _Optional[float] = ..., references: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., genome: _Optional[str] = ..., samples: _Optional[_Iterable[str]] = ..., test_dye: _Optional[str] = ..., invert: _Optional[bool] = ..., replicate_dyes: _Optional[_Iterable[str]] = ..., probe_map: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., position_unit: _Optional[str] = ..., scale: _Optional[str] = ..., value_divisor: _Optional[float] = ..., dna_hybridized: _Optional[bool] = ..., probe_column: _Optional[str] = ..., chromosome_column: _Optional[str] = ..., position_column: _Optional[str] = ..., value_columns: _Optional[_Iterable[str]] = ..., sample_column: _Optional[str] = ..., test_column: _Optional[str] = ..., reference_column: _Optional[str] = ..., on_chromosome: _Optional[str] = ..., decimal_mark: _Optional[str] = ..., worksheet: _Optional[str] = ..., normalization: _Optional[str] = ..., ridge_median: _Optional[str] = ..., keep_slide_bias: _Optional[bool] = ..., keep_gc_waves: _Optional[bool] = ..., quantile_target: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., normal_panel: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., centring: _Optional[str] = ..., baseline: _Optional[float] = ..., normal_regions: _Optional[_Iterable[str]] = ..., method_options: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., controls: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., max_q_value: _Optional[float] = ..., min_probes: _Optional[int] = ..., min_size: _Optional[int] = ..., min_log2: _Optional[float] = ..., sex: _Optional[str] = ..., reference_sex: _Optional[str] = ..., tracks: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., qc_profile: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., exports: _Optional[_Iterable[str]] = ..., methods: _Optional[_Iterable[str]] = ..., protocol: _Optional[str] = ..., quantile_batch: _Optional[bool] = ...) -> None: ...
+    def __init__(self, purity: _Optional[float] = ..., ploidy: _Optional[float] = ..., references: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., genome: _Optional[str] = ..., samples: _Optional[_Iterable[str]] = ..., test_dye: _Optional[str] = ..., invert: _Optional[bool] = ..., replicate_dyes: _Optional[_Iterable[str]] = ..., probe_map: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., matched_normals: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., matched_normal_sample: _Optional[str] = ..., position_unit: _Optional[str] = ..., scale: _Optional[str] = ..., value_divisor: _Optional[float] = ..., dna_hybridized: _Optional[bool] = ..., probe_column: _Optional[str] = ..., chromosome_column: _Optional[str] = ..., position_column: _Optional[str] = ..., value_columns: _Optional[_Iterable[str]] = ..., sample_column: _Optional[str] = ..., test_column: _Optional[str] = ..., reference_column: _Optional[str] = ..., on_chromosome: _Optional[str] = ..., decimal_mark: _Optional[str] = ..., worksheet: _Optional[str] = ..., normalization: _Optional[str] = ..., ridge_median: _Optional[str] = ..., keep_slide_bias: _Optional[bool] = ..., keep_gc_waves: _Optional[bool] = ..., quantile_target: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., normal_panel: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., centring: _Optional[str] = ..., baseline: _Optional[float] = ..., normal_regions: _Optional[_Iterable[str]] = ..., method_options: _Optional[_Mapping[str, str]] = ..., seed: _Optional[int] = ..., controls: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., max_q_value: _Optional[float] = ..., min_probes: _Optional[int] = ..., min_size: _Optional[int] = ..., min_log2: _Optional[float] = ..., sex: _Optional[str] = ..., reference_sex: _Optional[str] = ..., tracks: _Optional[_Iterable[_Union[_files_pb2.FileRef, _Mapping]]] = ..., qc_profile: _Optional[_Union[_files_pb2.FileRef, _Mapping]] = ..., exports: _Optional[_Iterable[str]] = ..., methods: _Optional[_Iterable[str]] = ..., protocol: _Optional[str] = ..., quantile_batch: _Optional[bool] = ...) -> None: ...
 
 class CohortParameters(_message.Message):
     __slots__ = ("references", "genome", "mask", "groups", "group_column", "threshold", "focal_mb", "max_q_value", "keep_failed")

@@ -25,6 +25,7 @@ from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.store import Keys
 from cghflow.sheets import planning
 from cghflow.sheets.matching import ArrayFiles, Missing
+from cghflow.sheets.normals import find_normals
 from cghflow.sheets.reading import SheetRow, read_sheet
 
 log = logging.getLogger(__name__)
@@ -136,7 +137,9 @@ class Watcher:
         found: dict[int, list[str]] = {}
         for rows, mark in zip(sheet.samples, marks, strict=True):
             found |= self._find_arrays(path, rows, arrays, mark in done)
+        normals = find_normals(sheet, arrays, found, partial(folder.path_in_sheet, path))
         paths = {name for names in found.values() for name in names}
+        paths.update(name for normal in normals.values() for name in normal.files)
         self._claimed |= paths
         shared = planning.shared_lines(sheet, arrays, found)
         parameters = planning.sample_parameters(sheet, resolve)
@@ -144,9 +147,20 @@ class Watcher:
         ready, awaited = [], False
         for rows, mark in zip(sheet.samples, marks, strict=True):
             own, line = [name for row in rows for name in found.get(row.line, [])], rows[0].line
-            if all(row.line in found for row in rows) and self._are_complete(own):
+            normal = normals.get(line)
+            if normal and normal.absent:
+                if mark not in done:
+                    awaited = True
+                    self._await_normal(path, rows[0], normal.written)
+            elif all(row.line in found for row in rows) and self._are_complete(
+                [*own, *(normal.files if normal else ())]
+            ):
                 submission = planning.sheet_submission(
-                    rows, list(map(folder.open, own)), parameters[line], line in shared
+                    rows,
+                    list(map(folder.open, own)),
+                    parameters[line],
+                    line in shared,
+                    planning.opened_normal(normal, arrays),
                 )
                 facts = [folder.settled[name] for name in own]
                 ready.append(Candidate(submission, f"{path}, line {line}", facts, mark))
@@ -161,6 +175,11 @@ class Watcher:
             self._finished[path] = {
                 name: folder.settled.get(name) for name in (path, *paths, *absent)
             }
+
+    def _await_normal(self, sheet: str, row: SheetRow, written: str) -> None:
+        note = f"Sample {row.sample_id}: its matched normal {written!r} has no file."
+        state = FLAGGED if self._overdue(sheet) else WAITING
+        self._notes.setdefault(f"{sheet}, line {row.line}", (state, note))
 
     def _find_arrays(
         self, sheet: str, rows: Sequence[SheetRow], arrays: ArrayFiles[str], done: bool

@@ -98,12 +98,10 @@ def _reading(opened: Input, parameters: IngestionParameters) -> Reading:
     data = table.read(chain(probes.columns, *channels.values(), *flags.values(), [ratio]))
 
     layout = probes.layout(data)
-    if layout.names:
-        # On CGH+SNP designs these measure a restriction site, not the number of copies.
-        layout.excluded["snp_probe"] = as_numpy(pc.starts_with(layout.names[0], "A_20_P"))
     negative = np.zeros(data.size, dtype=np.bool_)
     if probes.control is not None:
         negative = as_numpy(pc.starts_with(data.text(probes.control), "-1"))
+        negative &= layout.excluded["control"]  # the type of SNP probes starts alike
     numbers = {key: headers.header_number(value) for key, value in statistics.items()}
     metrics = {key: value for key, value in numbers.items() if value is not None}
     label = _label(opened)

@@ -1,4 +1,7 @@
-"""BlueFuse output. Channel 1 is Cy3 and channel 2 is Cy5; both are free of background."""
+"""BlueFuse output. Channel 1 is Cy3 and channel 2 is Cy5; both are free of background.
+
+On a SNP array the channels are the two alleles, and the log R ratio is read in their place.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,10 +14,14 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.refusals import one_colour
 from cghflow.ingestion.spot_tables import ChannelColumns, spot_entry
+from cghflow.ingestion.table_samples import entries, ratio_sample
+from cghflow.ingestion.values import ValueColumn
 from cghflow.model.arrays import Flags
 from cghflow.tables.cells import matches
 from cghflow.tables.columns import Columns, Table
 from cghflow.tables.document import Document, Row
+
+_LOG_R = ("processedlogrratio", "logrratio")
 
 
 def _recognise(document: Document) -> Row | None:
@@ -56,4 +63,20 @@ def _probe_columns(table: Table, parameters: IngestionParameters) -> LayoutColum
     return replace(probes, row=inner[0], column=inner[1], block_row=outer[0], block_column=outer[1])
 
 
+def _recognise_snp(document: Document) -> Row | None:
+    return headers.header_with(
+        document, lambda keys: "ampch1" in keys and not keys.isdisjoint(_LOG_R)
+    )
+
+
+def _read_snp(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
+    table = headers.open_table(*opened, parameters)
+    named = [headers.chosen_column(table, n, "--value-column") for n in parameters.value_columns]
+    value = ValueColumn(named[0] if named else table.require(*_LOG_R), None, "log2")
+    source = "header" if named else "format"
+    sample = ratio_sample(table, value, source, numerator_dye=None, snp_array=True)
+    return entries(table, LayoutColumns.of(table, parameters).in_bp(), [sample])
+
+
+SNP = Format("BlueFuse SNP", _recognise_snp, _read_snp)
 FORMAT = Format("BlueFuse", _recognise, _read)

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from cghflow.ingestion import headerless, headers, refusals
+from cghflow.ingestion.allele_columns import allele_columns
 from cghflow.ingestion.channel_columns import channel_samples, has_channels
 from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input, Layout, Reading
 from cghflow.ingestion.stacking import checked_for_stacking
 from cghflow.ingestion.table_samples import SampleColumns, entries, ratio_sample
-from cghflow.ingestion.values import text_columns, value_columns
+from cghflow.ingestion.values import text_columns, unread_samples, value_columns
 from cghflow.model.errors import InputError
 from cghflow.tables.cells import matches
 from cghflow.tables.columns import Columns, Table
@@ -64,14 +65,8 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
         table.find(*_SEGMENT_MEANS) is not None and table.find(*_ENDS) is not None
     ):
         raise refusals.segments(table.document.name)
-    probes = LayoutColumns.of(table, parameters)
-    by = _sample_column(table, parameters)
-    probes = replace(probes, names=tuple(column for column in probes.names if column != by))
-    taken = {*probes.columns, *([] if by is None else [by])}
+    probes, by, taken = probe_columns(table, parameters)
     _refuse_long_intervals(table, probes, by is not None)
-    texts = text_columns(table, taken)
-    if not probes.names and texts and (texts[0] == 0 or probes.position is None):
-        probes = replace(probes, names=(texts[0],))
     samples = channel_samples(table, taken, parameters)
     if not samples:
         values, findings = value_columns(table, taken, parameters)
@@ -82,7 +77,21 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     if by is None and len(samples) <= _FEW_VALUES and probes.row is None:
         samples = [checked_for_stacking(sample, table, probes) for sample in samples]
     _refuse_hidden_positions(table, probes, samples, parameters)
-    return entries(table, probes, samples, by)
+    return entries(table, probes, samples, by, unread_samples(table, taken, parameters))
+
+
+def probe_columns(
+    table: Table, parameters: IngestionParameters
+) -> tuple[LayoutColumns, int | None, set[int]]:
+    """With the column of sample names in a long table, and all that hold no sample's signal."""
+    probes = LayoutColumns.of(table, parameters)
+    by = _sample_column(table, parameters)
+    probes = replace(probes, names=tuple(column for column in probes.names if column != by))
+    taken = {*probes.columns, *([] if by is None else [by]), *allele_columns(table)}
+    texts = text_columns(table, taken)
+    if not probes.names and texts and (texts[0] == 0 or probes.position is None):
+        probes = replace(probes, names=(texts[0],))
+    return probes, by, taken
 
 
 def _sample_column(table: Table, parameters: IngestionParameters) -> int | None:
@@ -118,7 +127,7 @@ def _refuse_hidden_positions(
     """Row order stands in for positions only if no column could hold them."""
     if probes.columns or given.position_unit == "rank" or given.probe_map:
         return
-    used = {column for sample in samples for column in sample.columns}
+    used = {column for sample in samples for column in sample.columns} | {*allele_columns(table)}
     for column in range(len(table.names)):
         cells = table.peek(column)
         counts_rows = cells[1:] in ([str(n + k) for n in range(1, len(cells))] for k in (0, 1))

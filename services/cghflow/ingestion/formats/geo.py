@@ -12,7 +12,13 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input, Layout, Reading
 from cghflow.ingestion.refusals import refuse_expression
 from cghflow.ingestion.scales import stated_base
-from cghflow.ingestion.table_samples import SampleColumns, check_sample_count, entries, ratio_sample
+from cghflow.ingestion.table_samples import (
+    SampleColumns,
+    check_sample_count,
+    entries,
+    ratio_sample,
+    with_alleles,
+)
 from cghflow.ingestion.values import Direction, ValueColumn, stated_direction
 from cghflow.model.errors import InputError
 from cghflow.tables import limits
@@ -168,18 +174,27 @@ def _recognise_soft(document: Document) -> Row | None:
     return first if soft else None
 
 
+def _values(table: Table) -> str:
+    """Records of SNP arrays often have the genotype as VALUE."""
+    value, ratios = table.find("VALUE"), table.find("Log R Ratio", "LRR")
+    genotypes = value is not None and not {"AA", "AB", "BB"}.isdisjoint(table.peek(value))
+    return table.names[ratios] if genotypes and ratios is not None else "VALUE"
+
+
 def _read_soft(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     platforms: dict[str | None, Layout] = {}
     count = 0
 
     def load(entity: _Entity) -> Reading:
         table = _table(entity, parameters)
-        wanted = parameters.value_columns[0] if parameters.value_columns else "VALUE"
+        wanted = parameters.value_columns[0] if parameters.value_columns else _values(table)
         value = table.require(wanted)
         # What is said about VALUE may not hold for another column.
         described = {"#value": entity.attributes.get(f"#{wanted.lower()}", "")}
         probes = LayoutColumns(names=(table.require("ID_REF"),))
-        data = table.read([*probes.columns, value])
+        sample = _sample(table, value, entity.attributes | described, parameters)
+        [sample] = with_alleles(table, [sample])
+        data = table.read([*probes.columns, *sample.columns])
         platform = platforms.get(entity.attributes.get("!sample_platform_id"))
         if (
             platform is None
@@ -187,10 +202,7 @@ def _read_soft(opened: Input, parameters: IngestionParameters) -> Iterator[Entry
             and "!sample_platform_id" not in entity.attributes
         ):
             platform = next(iter(platforms.values()))
-        layout = replace(probes.layout(data), platform=platform)
-        return _sample(table, value, entity.attributes | described, parameters).measure(
-            data, layout
-        )
+        return sample.measure(data, replace(probes.layout(data), platform=platform))
 
     for entity in _entities(opened.document):
         if entity.kind == "platform" and parameters.probe_map is None:

@@ -7,7 +7,7 @@ from cghflow.ingestion.layouts import LayoutColumns
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.ingestion.reading import Entry, Format, Input
 from cghflow.ingestion.table_samples import entries, ratio_sample
-from cghflow.ingestion.values import value_columns
+from cghflow.ingestion.values import unread_samples, value_columns
 from cghflow.tables.document import Document, Row
 
 
@@ -27,7 +27,8 @@ def _read(opened: Input, parameters: IngestionParameters) -> Iterator[Entry]:
     samples = [
         ratio_sample(table, value, numerator_dye=None, findings=findings) for value in values
     ]
-    return entries(table, probes, samples)
+    unread = unread_samples(table, set(probes.columns), parameters)
+    return entries(table, probes, samples, unread=unread)
 
 
 FORMAT = Format("IGV copy number", _recognise, _read)
