@@ -138,7 +138,10 @@ def test_ascat_segments_leave_out_what_is_not_counted(case, files):
 
 def test_a_mixed_batch(files, plain, tmp_path):
     batch = tmp_path / "batch"
-    write_folder(plain, batch / "plain")
+    older = json.loads(plain["result.json"])
+    for key in ("calls_loh", *ALLELE_KEYS):
+        del older["summary"][key]
+    write_folder(plain | {"result.json": json.dumps(older).encode()}, batch / "plain")
     write_batch_files(batch, {})
     assert ">LOH<" not in (batch / "index.html").read_text()
     write_folder(files, batch / "=T1")
