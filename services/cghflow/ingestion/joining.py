@@ -12,6 +12,7 @@ from cghflow.model.arrays import Floats, Integers
 
 FEWEST_SHARED = 0.25
 """Two files that share less of their probes are of different designs."""
+_NEARLY_ALL = 0.99
 
 
 class Joiner:
@@ -35,8 +36,8 @@ class Joiner:
         rows = probe_map.match(replace(own, grid=None), other, places.astype(np.int64))
         if rows is None:
             rows = np.full(own.size, probe_map.ABSENT)
-        found = np.count_nonzero(rows >= 0)
-        if 2 * found >= min(own.size, other.size) or own.loci.numbers is None or numbers is None:
+        settled = np.count_nonzero(rows >= 0) >= _NEARLY_ALL * min(own.size, other.size)
+        if settled or own.loci.numbers is None or numbers is None:
             return rows
         ours, theirs = (
             positions.resolve(layout.loci, name, self._parameters)

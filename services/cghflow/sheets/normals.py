@@ -80,7 +80,7 @@ def _naming_columns(
         return False
 
     def names_normals(heading: str) -> bool:
-        filled = [row for row in rows if row.columns[heading].lower() not in BLANK]
+        filled = [row for row in rows if row.columns[heading].lower() not in _NO_NORMAL]
         cells = {row.columns[heading] for row in filled}
         if cells <= ids or not all(map(_ANSWER.fullmatch, cells)):
             return True

@@ -13,15 +13,15 @@ from cghflow.ingestion.values import ValueColumn
 from cghflow.model.errors import InputError
 from cghflow.tables.document import Document, Row
 
-_NUMBER = re.compile(r"#? *\[\d+\]")
+_NUMBER = re.compile(r"^#? *\[\d+\]")
 _VALUE = re.compile(r"(?i)(?:(.*):)?LRR")
 
 
 def _recognise(document: Document) -> Row | None:
     for row, _ in document.possible_headers:
-        cells = [cell for cell in row.cells if cell.strip("#")]
-        if len(cells) > 1 and all(map(_NUMBER.match, cells)):
-            return Row(row.line, [_NUMBER.sub("", cell, count=1) for cell in cells])
+        cells = [cell for cell in row.cells if cell != "#"]
+        if any(re.match(r"(?i)#? *\[\d+\](.*:)?CHROM$", cell) for cell in cells):
+            return Row(row.line, [_NUMBER.sub("", cell) for cell in cells])
     return None
 
 
