@@ -149,6 +149,10 @@ def test_normal_baf_is_of_the_sample_called_normal_if_there_is_one(tmp_path):
     assert_alleles(normal, baf=A.germline)
 
 
+def test_a_normals_alleles_alone_are_none(tmp_path):
+    assert_alleles(only(read_table(tmp_path, rows({"log2": A.log2, "normal_baf": A.germline}))))
+
+
 def test_a_sample_may_be_named_after_the_baf_complex(tmp_path):
     samples = read_table(tmp_path, rows({"KO": A.log2, "BAF_KO": B.log2}))
     assert [sample.name for sample in samples] == ["KO", "BAF_KO"]

@@ -132,7 +132,8 @@ def _alleles(reading: Reading, placement: Placement, kept: Flags) -> dict[str, F
     for names in reading.layout.names:
         snps &= ~matches(names, _INTENSITY_ONLY)
     alleles = {name: np.where(snps, values, np.nan) for name, values in reading.alleles.items()}
-    return {name: values for name, values in alleles.items() if has_values(values)}
+    alleles = {name: values for name, values in alleles.items() if has_values(values)}
+    return alleles if alleles.keys() - {"normal_baf"} else {}  # a normal's say nothing alone
 
 
 def _snp_probes(count: int, name: str) -> list[Finding]:
