@@ -174,11 +174,13 @@ def test_major_and_minor_are_of_the_changed_cells(call, copies, fraction, minor,
     assert allele_counts(record) == expected
 
 
-def test_a_males_x_is_not_marked_as_loh():
+def test_of_the_sex_chromosomes_only_a_females_x_is_marked():
     _, fit = snp_case([Event(13, 1, END, 2, 0), Event(23, 1, END, 1, 0)])
+    fit = replace(fit, states=(*fit.states, replace(fit.states[-1], chromosome=24)))
     assert [each.chromosome for each in loh_stretches(fit)] == [13, 23]
-    male = replace(fit, sexes=Sexes(sample="male"))
-    assert [each.chromosome for each in loh_stretches(male)] == [13]
+    for sex in ("male", None):
+        other = replace(fit, sexes=Sexes(sample=sex))
+        assert [each.chromosome for each in loh_stretches(other)] == [13]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cghflow.model.arrays import Floats
-from cghflow.model.chromosomes import X
+from cghflow.model.chromosomes import X, Y
 from cghflow.model.fit import Fit
 from cghflow.model.profile import Profile
 
@@ -41,12 +41,13 @@ def fitted_bands(fit: Fit) -> Iterator[tuple[int, int, float]]:
 
 def loh_stretches(fit: Fit) -> list[Stretch]:
     """Where one allele is gone, at any copy number, and in a mosaic too. In genome order."""
-    # A male's X and Y had no second allele to lose.
+    # Of X and Y, only a female's X is sure to have had a second allele.
+    unpaired = (Y,) if fit.sexes.sample == "female" else (X, Y)
     found = sorted(
         Stretch(each.chromosome, each.start, each.end)
         for regions in (fit.states, fit.calls)
         for each in regions
-        if each.minor_copies == 0 and (each.chromosome < X or fit.sexes.sample != "male")
+        if each.minor_copies == 0 and each.chromosome not in unpaired
     )
     merged: list[Stretch] = []
     for each in found:
