@@ -29,6 +29,7 @@ from tests.harness.arrays import comparable
 from tests.harness.cluster import Cluster
 from tests.harness.lims import Lims
 from tests.harness.processes import embedded, eventually
+from tests.snp_samples import write_snp_table
 
 TOKEN = "a-token-for-this-test-and-no-other"
 STRATA = "segmentation.strata"
@@ -106,6 +107,14 @@ def test_the_agilent_file_gives_the_bytes_of_a_direct_call(cluster, client):
         assert service.metric("cghflow_probes_total") > 4000
         assert service.metric("cghflow_job_duration_seconds_count") >= 1
     eventually(lambda: cluster.gateway.metric("cghflow_consumer_lag") == 0)
+
+
+def test_a_snp_array_gives_the_bytes_of_a_direct_call(client, tmp_path):
+    path = write_snp_table(tmp_path / "snps.tsv")
+    options = {"genome": "hg19", "method": ["strata", "cbs"], "export": "all"}
+    [remote] = client.submit(path, **options).wait(200)
+    assert "17p LOH" in remote.summary["top_findings"]
+    assert comparable(remote) == comparable(cghflow.run(path, **options)[0])
 
 
 def test_a_quantile_batch_with_a_side_input(client, arrays, tmp_path):
