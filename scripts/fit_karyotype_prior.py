@@ -8,7 +8,7 @@ for tests. See docs/reference-data.md.
 """
 
 import sys
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 
 import msgspec
@@ -21,12 +21,14 @@ from scipy.special import expit, softmax
 from cghflow.karyotype.mirror import region_states
 from cghflow.karyotype.pieces import LARGE, SIZES, WHOLE, sizes
 from cghflow.karyotype.prior import HIGH, PRIOR_FILE, PURITIES, KaryotypeClass, Learnt
+from cghflow.karyotype.states import states
 from cghflow.model.chromosomes import X
 from cghflow.references.builds import load_genome
 
-CLASSES = 32
+CLASSES, ALLELIC_CLASSES = 32, 43
 COUNTS_BY = np.array([1, 1, 0.5, 0.3])  # each size of piece, in telling the classes apart
 MOST_OF_A_TYPE = 150
+MOSTLY_EVEN = 0.94
 SHORTEST_PIECE = 200_000
 ACROCENTRIC = (13, 14, 15, 21, 22)
 
@@ -43,29 +45,54 @@ def read_tumours(release: Path, held_out: Path) -> tuple[pd.DataFrame, list[pd.D
     return tumours.assign(weight=np.minimum(1, MOST_OF_A_TYPE / of_type)), karyotypes
 
 
-def count_pieces(segments: pd.DataFrame) -> np.ndarray:
+def count_pieces(segments: pd.DataFrame, state: pd.Series, kinds: int) -> np.ndarray:
     length = segments.endpos - segments.startpos + 1.0
-    pieces = length.groupby([segments.chr, segments.copies.clip(upper=HIGH)]).sum()
+    pieces = length.groupby([segments.chr, state]).sum()
     pieces = pieces[pieces > SHORTEST_PIECE]
-    chromosome, copies = (pieces.index.get_level_values(k).to_numpy() for k in (0, 1))
-    counts = np.zeros((len(SIZES), HIGH + 1))
-    np.add.at(counts, (sizes(chromosome, pieces.to_numpy()), copies), 1)
+    chromosome, own = (pieces.index.get_level_values(k).to_numpy() for k in (0, 1))
+    counts = np.zeros((len(SIZES), kinds))
+    np.add.at(counts, (sizes(chromosome, pieces.to_numpy()), own), 1)
     return counts
 
 
-def fit_classes(tumours: pd.DataFrame, counts: np.ndarray) -> list[KaryotypeClass]:
-    """A mixture of multinomials, by EM from k-means."""
+def total_classes(tumours: pd.DataFrame, karyotypes: list[pd.DataFrame]) -> list[KaryotypeClass]:
+    counts = [count_pieces(rows, rows.copies.clip(upper=HIGH), HIGH + 1) for rows in karyotypes]
+    return fit_classes(tumours, np.array(counts), np.arange(HIGH + 1)[:, None], CLASSES)
+
+
+def allelic_classes(tumours: pd.DataFrame, karyotypes: list[pd.DataFrame]) -> list[KaryotypeClass]:
+    every = np.array([*states(HIGH - 1), (HIGH - 2, 2)])  # the last stands for all higher ones
+    first = np.searchsorted(every.sum(axis=1), np.arange(HIGH + 1))
+
+    def state(rows: pd.DataFrame) -> pd.Series:
+        minor = np.minimum(rows.nMajor, rows.nMinor) * (rows.copies < HIGH)
+        return minor + first[rows.copies.clip(upper=HIGH)]
+
+    def halves(rows: pd.DataFrame) -> bool:
+        """Such a fit is as well read as half of the copies and a subclone, which ASCAT lacks."""
+        even = (rows.nMajor % 2 == 0) & (rows.nMinor % 2 == 0)
+        return bool(np.average(even, weights=rows.endpos - rows.startpos) > MOSTLY_EVEN)
+
+    kept = ~np.array(list(map(halves, karyotypes)))
+    counts = [count_pieces(rows, state(rows), len(every)) for rows in compress(karyotypes, kept)]
+    return fit_classes(tumours[kept], np.array(counts), every, ALLELIC_CLASSES)
+
+
+def fit_classes(
+    tumours: pd.DataFrame, counts: np.ndarray, copies_of: np.ndarray, classes: int
+) -> list[KaryotypeClass]:
+    """A mixture of multinomials, by EM from k-means. `copies_of` has a row for each state."""
+    neighbours = np.abs(copies_of[:, None] - copies_of).sum(axis=2) == 1
     broad = counts[:, [WHOLE, LARGE]].sum(axis=1)
     shapes = np.column_stack(
         (broad / broad.sum(axis=1, keepdims=True), counts[:, WHOLE].sum(1) / 22)
     )
-    member = np.eye(CLASSES)[kmeans2(np.sqrt(shapes), CLASSES, minit="++", seed=0)[1]]
+    member = np.eye(classes)[kmeans2(np.sqrt(shapes), classes, minit="++", seed=0)[1]]
     for _ in range(60):
         member *= tumours.weight.to_numpy()[:, None]
         seen = np.einsum("tc,tsn->csn", member, counts)
-        beside = np.pad(seen, ((0, 0), (0, 0), (1, 1)))
         # No class rules a copy number out, but large homozygous deletions stay rare.
-        seen[..., 1:] += 0.1 + 0.01 * (beside[..., 3:] + beside[..., 1:-2])
+        seen[..., 1:] += 0.1 + 0.01 * (seen @ neighbours)[..., 1:]
         seen[..., 0] += 0.01
         copies, weight = seen / seen.sum(axis=2, keepdims=True), member.sum(axis=0) / member.sum()
         purity = (
@@ -87,18 +114,18 @@ def fit_regions(tumours: pd.DataFrame, karyotypes: list[pd.DataFrame]) -> list[t
             edges = np.linspace(*arm, 4).astype(int).tolist()
             regions += [(code, start + 1, end) for start, end in pairwise(edges)]
     places = np.concatenate([c * 1e9 + np.linspace(low, high, 9)[1:-1] for c, low, high in regions])
-    random, states = np.random.default_rng(0), []
+    random, changes = np.random.default_rng(0), []
     for purity, rows in zip(tumours.purity, karyotypes, strict=True):
         row = np.searchsorted(rows.chr * 1e9 + rows.endpos, places).clip(max=len(rows) - 1)
         copies = np.median(rows.copies.to_numpy()[row].reshape(len(regions), -1), axis=1)
         log2 = 0.85 * np.log2(purity * copies + 2 * (1 - purity) + 0.05)
-        states.append(region_states(log2 + random.normal(0, 0.04, log2.size)))
-    aneuploid = (np.abs(states) > 0.5).sum(axis=1) >= 15
-    states, weight = np.array(states)[aneuploid], tumours.weight.to_numpy()[aneuploid]
+        changes.append(region_states(log2 + random.normal(0, 0.04, log2.size)))
+    aneuploid = (np.abs(changes) > 0.5).sum(axis=1) >= 15
+    changes, weight = np.array(changes)[aneuploid], tumours.weight.to_numpy()[aneuploid]
 
     def loss(slopes: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = states @ slopes
-        gradient = slopes - (weight * expit(-odds)) @ states
+        odds = changes @ slopes
+        gradient = slopes - (weight * expit(-odds)) @ changes
         return weight @ np.logaddexp(0, -odds) + slopes @ slopes / 2, gradient
 
     slopes = minimize(loss, np.zeros(len(regions)), jac=True).x
@@ -111,8 +138,8 @@ def rounded(values: np.ndarray) -> list | float:
 
 def main(release: Path, held_out: Path) -> None:
     tumours, karyotypes = read_tumours(release, held_out)
-    classes = fit_classes(tumours, np.array(list(map(count_pieces, karyotypes))))
-    learnt = Learnt(len(tumours), classes, fit_regions(tumours, karyotypes))
+    fits = (fit(tumours, karyotypes) for fit in (total_classes, fit_regions, allelic_classes))
+    learnt = Learnt(len(tumours), *fits)
     PRIOR_FILE.write_bytes(msgspec.json.encode(learnt).replace(b"},{", b"},\n{") + b"\n")
     print(f"{PRIOR_FILE.name}: {len(tumours)} tumours")
 

@@ -35,6 +35,7 @@ class Tumour(NamedTuple):
     truth: Floats
     """The log2 ratios without noise."""
     karyotype: Karyotype
+    minor: Integers | None = None
 
 
 def read_karyotypes(samples, segments):
@@ -80,10 +81,8 @@ def simulate_tumour(karyotype, seed, probes=60_000, male_reference=None):
     the others. The reference is of the tumour's sex unless one is given."""
     random = np.random.default_rng([seed, *karyotype.name.encode()])
     chromosome, position = design(probes)
-    code, start, major, minor = karyotype.segments.T
-    row = np.searchsorted(code * 10**9 + start, chromosome * np.int64(10**9) + position, "right")
-    row = np.maximum(row - 1, np.searchsorted(code, np.minimum(chromosome, X)))
-    copies = (major + minor)[row]
+    row = _rows(karyotype, chromosome, position)
+    copies = karyotype.segments[row, 2:].sum(axis=1)
     # ASCAT leaves Y out. It doubles with the genome, and three men in ten lose it.
     copies[chromosome == Y] = karyotype.male * (random.random() > 0.3) * round(copies.mean() / 2)
     arm = 2 * chromosome + (position > _centromeres()[chromosome])
@@ -93,18 +92,79 @@ def simulate_tumour(karyotype, seed, probes=60_000, male_reference=None):
     other = _germline(karyotype.male if male_reference is None else male_reference, *design(probes))
     amount = karyotype.purity * mean + (1 - karyotype.purity) * own
     amount *= 2 / amount[chromosome < X].mean()
-    response, background = random.uniform(0.75, 0.95), 0.02 * other + 0.1 * (other == 0)
+    log2, truth = _ratios(amount, other, random.uniform(0.75, 0.95), chromosome, random)
+    return Tumour(Profile(chromosome, position, log2), copies, truth, karyotype)
+
+
+def simulate_snp_tumour(karyotype, seed, probes=30_000, subclonal=0.25):
+    """A SNP array of the autosomes and X, with a response of 0.45 to 0.65 and a pooled reference.
+
+    Returns the tumour, the germline's frequencies and the response.
+    """
+    random = np.random.default_rng([seed, 3, *karyotype.name.encode()])
+    chromosome, position = (each[design(probes)[0] < Y] for each in design(probes))
+    row = _rows(karyotype, chromosome, position)
+    major, minor = np.sort(karyotype.segments[row, 2:], axis=1).T[::-1]
+    arm = 2 * chromosome + (position > _centromeres()[chromosome])
+    part = (row, arm, chromosome)[random.integers(3)]
+    change = (major > 0) * _subclones(part, random, subclonal)
+    of_minor = (random.random(part.max() + 1) < 0.5)[part] & (minor > 0)
+    own = _germline(karyotype.male, chromosome, position)
+    first = karyotype.purity * (major + change * ~of_minor) + 1 - karyotype.purity
+    second = karyotype.purity * (minor + change * of_minor) + (1 - karyotype.purity) * (own - 1)
+    amount, response = first + second, random.uniform(0.45, 0.65)
+    scaled = 2 * amount / amount[chromosome < X].mean()
+    log2, truth = _ratios(scaled, np.full(own.size, 2), response, chromosome, random)
+    germline, baf = frequencies(first, second, own, random)
+    profile = Profile(chromosome, position, log2, baf=baf)
+    return Tumour(profile, major + minor, truth, karyotype, minor), germline, response
+
+
+def frequencies(first, second, germline_copies, random, sd=None, runs=6):
+    """Of the germline and of the sample, whose two alleles have these amounts.
+
+    Under `runs` runs of SNPs are homozygous by descent. Bands are skewed by a dye, and scatter with heavy
+    tails, the more the less DNA there is.
+    """
+    size = first.size
+    shape = random.uniform(0.8, 2)
+    alleles = random.random((2, size)) < random.beta(shape, shape, size)
+    for start in random.integers(0, size, random.integers(runs)):
+        run = slice(start, start + int(size * random.uniform(0.0005, 0.003)))
+        alleles[1, run] = alleles[0, run]
+    alleles[1] = np.where(germline_copies == 1, alleles[0], alleles[1])
+    sd, at_ends = sd or random.uniform(0.025, 0.06), random.uniform(0.3, 1)
+    dye = np.exp(random.normal(0, 0.05))
+
+    def seen(share, amount):
+        share = share * dye / (share * dye + 1 - share)
+        scatter = sd * (at_ends + (1 - at_ends) * 4 * share * (1 - share))
+        scatter *= np.maximum(np.median(amount) / (amount + 0.01), 1) ** 0.5
+        return np.clip(share + scatter * random.standard_t(10, size) * 0.9, 0, 1)
+
+    share = (alleles[0] * first + alleles[1] * second + 0.005) / (first + second + 0.01)
+    return seen(alleles.mean(axis=0), germline_copies), seen(share, first + second)
+
+
+def _rows(karyotype, chromosome, position):
+    code, start = karyotype.segments.T[:2]
+    row = np.searchsorted(code * 10**9 + start, chromosome * np.int64(10**9) + position, "right")
+    return np.maximum(row - 1, np.searchsorted(code, np.minimum(chromosome, X)))
+
+
+def _ratios(amount, other, response, chromosome, random):
+    """With noise, and without."""
+    background = 0.02 * other + 0.1 * (other == 0)
     if random.random() < 0.5:
         truth = response * np.log2((amount + background) / (other + background))
     else:
         truth = np.log2(1 + response * ((amount + background) / (other + background) - 1))
     conditions = varied_conditions(
-        int(random.integers(10**6)), probes=copies.size, waves=random.uniform(0.1, 0.4)
+        int(random.integers(10**6)), probes=truth.size, waves=random.uniform(0.1, 0.4)
     )
     scatter = conditions.noise * (1 + 0.3 * np.maximum(-truth, 0) + 1.5 * (other == 0))
     drift = random.normal(0, random.uniform(0, 0.02), Y + 1)[chromosome]
-    log2 = truth + drift + scatter * errors(conditions, random)
-    return Tumour(Profile(chromosome, position, log2), copies, truth, karyotype)
+    return truth + drift + scatter * errors(conditions, random), truth
 
 
 def _centromeres():
@@ -116,15 +176,15 @@ def _germline(male, chromosome, position):
     return np.where(single, 1 if male else 2 * (chromosome == X), 2)
 
 
-def _subclones(part, random):
-    """A quarter of the parts, on average, differ by a copy in 15% to 50% of the tumour's cells.
+def _subclones(part, random, share=0.25):
+    """This share of the parts, on average, differ by a copy in 15% to 50% of the tumour's cells.
 
     These belong to one subclone, to two, or each to its own.
     """
     count = part.max() + 1
     fractions = random.uniform(0.15, 0.5, random.choice([1, 2, count]))
     change = random.choice(fractions, count) * random.choice([-1, 1], count)
-    return (change * (random.random(count) < random.uniform(0.05, 0.45)))[part]
+    return (change * (random.random(count) < 4 * share * random.uniform(0.05, 0.45)))[part]
 
 
 def channels(tumour, seed):
@@ -146,10 +206,7 @@ def score(tumour, **options):
     profile, true = tumour.profile, tumour.copies
     analysis = analysed(profile, "hg19", **options)
     fit, autosomal = analysis.fit, profile.chromosome < X
-    keys = place_keys(*design_of(profile))
-    starts = place_keys(*np.array([(state.chromosome, state.start) for state in fit.states]).T)
-    stated = np.array([state.copy_number for state in fit.states], dtype=float)
-    stated = stated[np.searchsorted(starts, keys, "right") - 1]
+    stated, minor = counts_at(profile, fit.states)
     bounds, first = fit.segments.bounds, fit.model.candidates[0]
     likeliest = np.repeat(
         [round(first.copies_at(mean)) for mean in fit.segments.mean], np.diff(bounds)
@@ -168,6 +225,8 @@ def score(tumour, **options):
         "probability": first.probability,
         "right": np.mean((stated == true)[autosomal]),
         "wrong": np.mean((np.abs(stated - true) > 0)[autosomal]),
+        "loh_right": np.mean(((minor == 0) == (tumour.minor == 0))[autosomal]),
+        "false_loh": np.mean(((minor == 0) & (tumour.minor != 0))[autosomal]),
         "first_right": np.mean((likeliest == true)[autosomal]),
         "even": np.mean(true[autosomal] % 2 == 0) > 0.9 and np.median(true) > 2,
         "review": "; ".join(analysis.quality.review_reasons),
@@ -178,6 +237,13 @@ def score(tumour, **options):
         "purity_error": abs(purity - tumour.karyotype.purity) if purity else np.nan,
         "sex_right": float((sex == "male") == tumour.karyotype.male) if sex else np.nan,
     }
+
+
+def counts_at(profile, states):
+    """The total and the minor copies at each probe; NaN where they are not stated."""
+    starts = place_keys(*np.array([(state.chromosome, state.start) for state in states]).T)
+    counts = np.array([(state.copy_number, state.minor_copies) for state in states], dtype=float)
+    return counts[np.searchsorted(starts, place_keys(*design_of(profile)), "right") - 1].T
 
 
 def design_of(profile):

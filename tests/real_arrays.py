@@ -56,18 +56,21 @@ def centred_samples(path, **options):
 
 
 @cache
-def _dilution(percent):
-    """HCC1395 in its normal DNA: the log2 ratios of consecutive probes, by (minor, major)."""
+def _dilution_table(percent):
+    """HCC1395 in its normal DNA: consecutive probes in each `region`, which is (minor, major)."""
     table = pd.read_csv(shared("truth/acnr-crl2324/GSE11976_CRL2324.tsv.gz"), sep="\t")
     table = table[np.isclose(table.cellularity, percent / 100) & (table.c > 0)]
-    states = {state: np.log2(rows.c.to_numpy() / 2) for state, rows in table.groupby("region")}
-    return {state: log2 - np.median(states["(1,1)"]) for state, log2 in states.items()}
+    log2 = np.log2(table.c / 2)
+    return table.assign(log2=log2 - log2[table.region == "(1,1)"].median())
 
 
 def diluted_genome(percent, seed, homozygous=True, probes=20_000, breakpoints=20):
     """One chromosome of runs of real probes. Neighbouring runs differ in their total copies."""
-    random, states = np.random.default_rng([seed, percent]), _dilution(percent)
-    states = {state: log2 for state, log2 in states.items() if homozygous or state != "(0,0)"}
+    random, states = (
+        np.random.default_rng([seed, percent]),
+        _dilution_table(percent).groupby("region"),
+    )
+    states = {s: rows.log2.to_numpy() for s, rows in states if homozygous or s != "(0,0)"}
     shares = random.dirichlet(np.full(breakpoints + 1, 2))
     sizes = 20 + random.multinomial(probes - 20 * shares.size, shares)
     runs, truth = [], [None]
@@ -80,6 +83,33 @@ def diluted_genome(percent, seed, homozygous=True, probes=20_000, breakpoints=20
         truth.append(copies[state])
     profile = Profile(np.ones(probes, np.int32), np.arange(1, probes + 1) * 8000, np.hstack(runs))
     return SimulatedGenome(profile, np.repeat(truth[1:], sizes), np.cumsum(sizes)[:-1])
+
+
+def diluted_snp_genome(percent, seed, chromosomes=22, homozygous=False):
+    """Runs of real SNPs in any state, a third of the genome normal. Returns it with the states.
+
+    Each chromosome has 1,000 probes, and there are about as many breakpoints as chromosomes.
+    """
+    random, table = np.random.default_rng([seed, percent, 1]), _dilution_table(percent)
+    pools = {
+        tuple(map(int, state[1:-1].split(","))): rows for state, rows in table.groupby("region")
+    }
+    states = [state for state in pools if homozygous or state != (0, 0)]
+    chances = np.array([{(1, 1): 2.5, (0, 0): 0.4}.get(state, 1) for state in states])
+    runs, truth = [], []
+    for _ in range(chromosomes):
+        count = random.integers(1, 4)
+        sizes = 40 + random.multinomial(1000 - 40 * count, random.dirichlet(np.full(count, 2)))
+        drawn = random.choice(len(states), count, replace=False, p=chances / chances.sum())
+        for size, state in zip(sizes, (states[k] for k in drawn), strict=True):
+            first = random.integers(len(pools[state]))
+            runs.append(pools[state].take(np.arange(first, first + size) % len(pools[state])))
+            truth += [state] * size
+    rows, truth, index = pd.concat(runs), np.array(truth), np.arange(1000 * chromosomes)
+    codes, position = (index // 1000 + 1).astype(np.int32), (index % 1000 + 1) * 30_000
+    profile = Profile(codes, position, np.array(rows.log2), baf=np.array(rows.b))
+    steps = np.setdiff1d(np.flatnonzero(np.diff(truth, axis=0).any(axis=1)) + 1, profile.bounds())
+    return SimulatedGenome(profile, truth, steps)
 
 
 def plain_changes(profile, peer_fits):

@@ -4,13 +4,14 @@ import math
 
 from msgspec.structs import replace
 
+from cghflow.alleles.snps import Snps, read_snps
 from cghflow.centralization.levels import with_picture
 from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.centralization.peak_rule import centre_on_peak
 from cghflow.centralization.regions import probes_in
 from cghflow.karyotype.candidates import Given
 from cghflow.karyotype.fitting import baselines, fit_model
-from cghflow.karyotype.pieces import Pieces, pieces_of, probe_lengths, weighted_median
+from cghflow.karyotype.pieces import Pieces, pieces_of, probe_lengths
 from cghflow.model.centring import Centring
 from cghflow.model.chromosomes import X, Y
 from cghflow.model.errors import InputError
@@ -19,7 +20,7 @@ from cghflow.model.karyotype import SampleModel
 from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
 from cghflow.numerics.breakpoints import survey
-from cghflow.numerics.spread import median, thinned
+from cghflow.numerics.spread import median, thinned, weighted_median
 
 _LEAST_REGION_PROBES = 20
 _REAL_DOUBT = 0.15
@@ -38,14 +39,15 @@ def centralize(sample: Sample, parameters: CentralizationParameters) -> Sample:
         raise InputError(f"{sample.name} has no probe to centre. Check its missing values.")
     autosomal = (profile.chromosome != X) & (profile.chromosome != Y)
     autosomes = profile.take(autosomal) if autosomal.any() else profile
-    pieces, sd = _surveyed(autosomes)
+    snps = read_snps(profile)
+    pieces, sd = _surveyed(autosomes, snps and snps.take(autosomal))
 
     centring, findings = _preset(sample, pieces, parameters)
     zero = centring.offset if centring else None
     # The paper's rule finds a peak, and does not claim that it has two copies.
     normal = None if centring and centring.rule == "peak" else zero
     given = Given(parameters.purity, parameters.ploidy, normal)
-    offset, model = fit_model(sample, pieces, sd, given, zero)
+    offset, model = fit_model(sample, pieces, sd, given, zero, snps)
     doubt = 1.0
     if centring is None:
         centring, doubt = _by_model(pieces, offset, model)
@@ -60,10 +62,10 @@ def centralize(sample: Sample, parameters: CentralizationParameters) -> Sample:
     )
 
 
-def _surveyed(profile: Profile) -> tuple[Pieces, float]:
+def _surveyed(profile: Profile, snps: Snps | None = None) -> tuple[Pieces, float]:
     """With the noise of a probe."""
     surveyed = survey(replace(profile, log2=profile.log2 - median(thinned(profile.log2))))
-    return pieces_of(profile, surveyed), surveyed.noise.sd
+    return pieces_of(profile, surveyed, snps), surveyed.noise.sd
 
 
 def _preset(sample: Sample, pieces: Pieces, parameters: CentralizationParameters) -> _Outcome:

@@ -40,7 +40,7 @@ def ingest(
 ) -> Iterator[RawSample | Unreadable]:
     """Each sample is read only when it is asked for. A named one need only be in one file."""
     placer, normal = Placer(parameters), _matched_normal(parameters)
-    seen: list[_Listed] = []
+    seen, wanted = list[_Listed](), parameters.samples
     for group in group_files(files, parameters, by_folder=False):
         try:
             if parameters.replicate_dyes:
@@ -48,8 +48,9 @@ def ingest(
             else:
                 yield from _samples(group, parameters, placer, normal, seen)
         except InputError as error:
+            wanted = ()  # the others may lie in what could not be read
             yield Unreadable(file_stem(group[0].name), str(error))
-    yield from _absent(seen, parameters.samples)
+    yield from _absent(seen, wanted)
 
 
 def listed_samples(files: Iterable[InputFile], parameters: IngestionParameters) -> list[Array]:

@@ -1,12 +1,16 @@
 """From the posterior over lattices to the few fits that differ in their copy numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from cghflow.karyotype import allelic
 from cghflow.karyotype.likelihood import Lattices, Posterior, posterior
-from cghflow.karyotype.pieces import SAME_LEVEL, Pieces
+from cghflow.karyotype.pieces import LARGE, SAME_LEVEL, Pieces
+from cghflow.karyotype.states import mixtures
 from cghflow.model.arrays import Flags, Floats
 from cghflow.model.karyotype import Candidate
 
@@ -20,6 +24,7 @@ _SAME_COUNTS = 0.75  # of the autosomes
 _KNOWN_PURITY = 0.13  # its posterior sd
 _CONTRADICTED = 8.0  # nats
 _MOST_PLOIDY = 7.5
+_LEAST_SPACING = 0.058  # log2 a copy: waves move a level further
 _HIGHEST = 12  # copies: fits need not agree on more
 
 
@@ -47,16 +52,24 @@ def fit_copies(pieces: Pieces, given: Given, snp_array: bool) -> Fits:
     anchors = [level for level, _ in common]
     if given.baseline is not None and np.abs(np.array(anchors) - given.baseline).min() > SAME_LEVEL:
         anchors.append(given.baseline)
-    lattices = Lattices.through(anchors)
-    # Ratios cannot see a doubling that little has followed, and it is rare.
-    free = np.where(common[0][1] >= _QUIET, _about(lattices.copies_at(anchors[0]) - 2, 0.4), 1.0)
-    found, contradicted = posterior(pieces, lattices, free, snp_array), False
+    weigh: Callable[[Floats], Posterior]
+    if pieces.imbalance:
+        lattices = Lattices.through(anchors, allelic.RESPONSES)
+        weigh = partial(allelic.allelic_posterior, pieces, lattices)
+        quiet = pieces.share @ pieces.imbalance.akin(np.array([pieces.noise]))[0] >= _QUIET
+    else:
+        lattices = Lattices.through(anchors)
+        weigh, quiet = partial(posterior, pieces, lattices, snp_array=snp_array), True
+    # A doubling that little has followed cannot be seen, and it is rare.
+    quiet &= common[0][1] >= _QUIET
+    free = np.where(quiet, _about(lattices.copies_at(anchors[0]) - 2, 0.4), 1.0)
+    found, contradicted = weigh(free), False
     if given != Given():
         credence = _credence(pieces, lattices, given)
         on_main = given.baseline is None or abs(given.baseline - anchors[0]) < SAME_LEVEL
         if given.ploidy is None and on_main:
             credence *= free
-        told = posterior(pieces, lattices, credence, snp_array) if credence.max() > 1e-3 else None
+        told = weigh(credence) if credence.max() > 1e-3 else None
         contradicted = told is None or told.evidence < found.evidence - _CONTRADICTED
         found = found if told is None or contradicted else told
 
@@ -66,6 +79,9 @@ def fit_copies(pieces: Pieces, given: Given, snp_array: bool) -> Fits:
     settled = (given.purity or given.ploidy) is not None
     sure = candidates[0].probability >= (0.5 if settled else SURE) and not contradicted
     sure &= candidates[0].ploidy < _MOST_PLOIDY  # or the baseline given lies below all the data
+    first = candidates[0]
+    if pieces.imbalance and not settled:
+        sure &= first.log2_of(first.baseline_copies + 1) - first.baseline > _LEAST_SPACING
     limits = found.lattices.log2_of(0.5)
     order = np.argsort(limits, kind="stable")
     lowest = order[np.searchsorted(np.cumsum(found.probability[order]), 1 - _SURELY_ZERO)]
@@ -120,17 +136,26 @@ def _summary(pieces: Pieces, found: Posterior, members: Flags, middle: float) ->
     weight = found.probability[members] / total
     purity = float(weight @ lattices.purity)
     vague = weight @ (lattices.purity - purity) ** 2 > _KNOWN_PURITY**2
+    if pieces.imbalance:  # one or two changes may as well be a clone's, or a mosaic's
+        changed = ~pieces.imbalance.akin(np.array([pieces.noise]))[0]
+        vague |= np.sum(changed & (pieces.size <= LARGE)) <= 2 and pieces.share @ changed < 0.2
     normal = found.constitutional[members].sum() > _LISTED * total
     pure = weight * (lattices.purity == 1)
     if left_open := (vague or normal) and pure.any():
         weight = 1.0 * (np.arange(pure.size) == pure.argmax())
     ploidy = float(weight @ _ploidy(pieces, lattices))
     copies = max(round(float(weight @ lattices.copies_at(middle))), 2) if ploidy >= _DOUBLED else 2
+    share = pieces.share
+    if pieces.imbalance and not left_open:  # close levels are told apart by their alleles
+        mixed = mixtures(copies, 0)
+        share = share * pieces.imbalance.akin(
+            mixed.spread(purity, pieces.noise)[mixed.total == copies]
+        ).any(0)
     return Candidate(
         probability=total,
         purity=None if left_open else purity,
         ploidy=ploidy,
         response=float(weight @ lattices.response),
-        baseline=pieces.settled(float(weight @ lattices.log2_of(copies))),
+        baseline=pieces.settled(float(weight @ lattices.log2_of(copies)), share),
         baseline_copies=copies,
     )

@@ -5,18 +5,26 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from cghflow.alleles.snps import Snps
 from cghflow.karyotype.candidates import SURE, Fits, Given, fit_copies
 from cghflow.karyotype.mirror import MIRRORED, mirrored_odds
 from cghflow.karyotype.pieces import SAME_LEVEL, Pieces
-from cghflow.karyotype.sexes import weigh_pairings
+from cghflow.karyotype.sexes import INBORN_CHANGE, weigh_pairings
 from cghflow.model.arrays import Floats
+from cghflow.model.chromosomes import PAST_PAR1, X
 from cghflow.model.findings import Finding, possible_dye_swap
 from cghflow.model.karyotype import Candidate, SampleModel
+from cghflow.model.profile import Profile
 from cghflow.model.sample import Sample
 
 
 def fit_model(
-    sample: Sample, pieces: Pieces, sd: float, given: Given, zero: float | None = None
+    sample: Sample,
+    pieces: Pieces,
+    sd: float,
+    given: Given,
+    zero: float | None = None,
+    snps: Snps | None = None,
 ) -> tuple[float, SampleModel]:
     """The baseline, and the model on the scale centred on it.
 
@@ -38,7 +46,7 @@ def fit_model(
     )
     profile = replace(sample.profile, log2=sample.profile.log2 - offset)
     altered = float(pieces.share @ (np.abs(pieces.log2 - offset) > 0.1))
-    changeable = 0.012 + (1 - fits.constitutional) * min(0.08 + 0.8 * altered, 0.7)
+    changeable = INBORN_CHANGE + (1 - fits.constitutional) * min(0.08 + 0.8 * altered, 0.7)
     brightness = next((each.brightness for each in sample.sources if each.brightness), None)
     findings = list(_doubts(fits, given, pieces.log2[pieces.share > 0.01] - offset))
     odds = mirrored_odds(profile)
@@ -49,7 +57,8 @@ def fit_model(
             "and those that they tend to lose are gained"
         )
         findings.append(possible_dye_swap(sign))
-    pairings = weigh_pairings(profile, sd, model.leading, changeable, sample.snp_array, brightness)
+    snp_array, on_x = sample.snp_array or bool(snps), _heterozygous_x(profile, snps)
+    pairings = weigh_pairings(profile, sd, model.leading, changeable, snp_array, brightness, on_x)
     return offset, replace(
         model, pairings=pairings, upright=odds < -MIRRORED, findings=tuple(findings)
     )
@@ -62,6 +71,18 @@ def baselines(candidates: Sequence[Candidate]) -> list[tuple[float, float]]:
         level = next((at for at in found if abs(at - each.baseline) < SAME_LEVEL), each.baseline)
         found[level] = found.get(level, 0) + each.probability
     return sorted(found.items(), key=lambda item: -item[1])
+
+
+def _heterozygous_x(profile: Profile, snps: Snps | None) -> bool | None:
+    """Whether most of X, past its pseudoautosomal tip, shows two alleles. None if it is unclear."""
+    own = np.flatnonzero((profile.chromosome == X) & (profile.position > PAST_PAR1))
+    if snps is None or own.size == 0:
+        return None
+    thirds = np.linspace(own[0], own[-1] + 1, 4).astype(np.int64)
+    spread, error, homozygous = snps.imbalance(snps.counts(thirds, own=True))
+    if np.sum(~homozygous & (snps.distance(spread + 2 * error) < 0.3)) >= 2:
+        return True
+    return False if np.all(homozygous & (spread - 2 * error > 0.2)) else None
 
 
 def _centred(candidate: Candidate, offset: float) -> Candidate:

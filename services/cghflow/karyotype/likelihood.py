@@ -34,7 +34,7 @@ _BLURS = (0.012, 0.04)
 _SUBCLONAL = np.array([0.07, 0.35])
 _FRACTIONS = {0.0: 0.4, 0.22: 0.2, 0.35: 0.2, 0.48: 0.2}
 # Pieces are not quite independent, so broad and narrow ones count by this much.
-_BROAD, _NARROW = 0.75, 0.25
+BROAD, NARROW = 0.75, 0.25
 # By size: the most pieces that are weighed, and the density per log2 of those that no copy number
 # of the tumour explains, such as germline variants.
 _MOST_PIECES = (30, 40, 16, 16)
@@ -49,10 +49,10 @@ class Lattices(NamedTuple):
     response: Floats
 
     @classmethod
-    def through(cls, anchors: list[float]) -> Self:
+    def through(cls, anchors: list[float], responses: Floats = RESPONSES) -> Self:
         """All that pass through the first anchor, then the others that pass through the next."""
         copies = np.arange(1.0, _MOST_COPIES + 1)
-        grid = np.meshgrid(anchors, copies, PURITIES, RESPONSES, indexing="ij")
+        grid = np.meshgrid(anchors, copies, PURITIES, responses, indexing="ij")
         every = cls(*(each.ravel() for each in grid))
         place = np.repeat(np.arange(len(anchors)), grid[0][0].size)
         new = np.ones(place.size, dtype=np.bool_)
@@ -103,9 +103,9 @@ def posterior(pieces: Pieces, lattices: Lattices, credence: Floats, snp_array: b
     order = np.argsort(-chance.sum(axis=1), kind="stable")
     _, first, group = np.unique(keys[order], return_index=True, return_inverse=True)
 
-    weighed, classes = _weighed(pieces), np.arange(chance.shape[1])
+    pieces, classes = weighed(pieces), np.arange(chance.shape[1])
     tried = lattices.take(order[first])
-    rough = _scorer(weighed, tried, classes)(chance[order[first]], max(_BLURS), 0.0)
+    rough = _scorer(pieces, tried, classes)(chance[order[first]], max(_BLURS), 0.0)
     best = rough.max(axis=1) + np.log(np.bincount(group))
     kept = np.argsort(-best, kind="stable")[:_REFINED]
     kept = kept[best[kept] > best.max() - _HOPELESS]
@@ -114,7 +114,7 @@ def posterior(pieces: Pieces, lattices: Lattices, credence: Floats, snp_array: b
 
     rows = np.sort(order[np.isin(group, kept)])
     lattices, chance = lattices.take(rows), chance[rows][:, classes]
-    score = _scorer(weighed, lattices, classes)
+    score = _scorer(pieces, lattices, classes)
     scores = np.array(
         [
             score(share * chance, blur, fraction)
@@ -129,14 +129,14 @@ def posterior(pieces: Pieces, lattices: Lattices, credence: Floats, snp_array: b
     return Posterior(lattices, joint.sum(axis=1), joint[:, CONSTITUTIONAL], evidence)
 
 
-def _weighed(pieces: Pieces) -> Pieces:
+def weighed(pieces: Pieces) -> Pieces:
     """Of each size, all pieces or else some from every part of the range of their levels."""
     rows = []
     for size, most in zip(SIZES, _MOST_PIECES, strict=True):
         own = np.flatnonzero(pieces.size == size)
         ranks = np.linspace(0, own.size - 1, min(own.size, most)).round().astype(np.int64)
         rows.append(own[np.argsort(pieces.log2[own], kind="stable")[ranks]])
-    return Pieces._make(each[np.concatenate(rows)] for each in pieces)
+    return pieces.take(np.concatenate(rows))
 
 
 def _scorer(
@@ -157,7 +157,7 @@ def _scorer(
             ratio, error, pieces.size, rows, chances, 0.02 + blur, fraction, products
         )
         broad, narrow = np.log(products + 1e-300)
-        scores = (_BROAD * broad + _NARROW * narrow).reshape(-1, _SUBCLONAL.size, classes.size)
+        scores = (BROAD * broad + NARROW * narrow).reshape(-1, _SUBCLONAL.size, classes.size)
         top = scores.max(axis=1)
         return top + np.log(np.exp(scores - top[:, None]).sum(axis=1) * chance + 1e-300)
 

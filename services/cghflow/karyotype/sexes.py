@@ -29,6 +29,8 @@ _REFERENCES: tuple[tuple[ReferenceSex, float, float, tuple[float, float]], ...] 
     ("pooled", 2, 1, (0.01, 0.7)),
     ("pooled", 1.5, 0.5, (0.03, 0.2)),
 )
+INBORN_CHANGE = 0.012
+"""The chance that normal tissue has an X or a Y more or less."""
 _CHANGES = (0, -1, 1)
 _MATCHED = 1.5  # times as usual as a reference of the other sex
 _AMOUNTS = np.arange(81) / 20
@@ -59,6 +61,7 @@ def weigh_pairings(
     changeable: float,
     snp_array: bool,
     brightness: Brightness | None,
+    heterozygous_x: bool | None = None,
 ) -> tuple[Pairing, ...]:
     """The likeliest first. `changeable` is the chance that X, or Y, is gained or lost."""
     seen = _measure(profile, sd)
@@ -74,11 +77,13 @@ def weigh_pairings(
     y_losses = min(0.15 + 4 * changeable, 0.8)
     amounts = {
         sex: np.outer(
-            _amount_prior(x, fit, changeable, 0.5), _amount_prior(y, fit, y_changeable, y_losses)
+            _amount_prior(x, fit, changeable, 0.5) * _alleles(heterozygous_x, x, fit, changeable),
+            _amount_prior(y, fit, y_changeable, y_losses),
         )
         for sex, (x, y) in _SAMPLES.items()
     }
     mixtures = _MIXED * max(1 - 5 * changeable, 1e-3) * _mixtures()
+    mixtures *= 0.01 if heterozygous_x is False else 1
     shared = responses[..., None] * _shared_likelihood(seen.shared, changeable)
     found: list[Pairing] = []
     for reference, x, y, chances in _REFERENCES:
@@ -160,6 +165,19 @@ def _lit(brightness: Brightness | None, x: float, y: float) -> float:
         level, spread = (-0.5, 0.4) if y else (-1.4, 0.9)
         density *= _student(brightness.y - level, np.hypot(spread, error))
     return float(density)
+
+
+def _alleles(heterozygous: bool | None, copies: int, fit: Candidate, changeable: float) -> Floats:
+    """For each amount of X. A second X that is inborn is mostly unlike the first; a tumour's is
+    a copy of it."""
+    inborn, two = INBORN_CHANGE / changeable, 1.0 * (_AMOUNTS > 1.15)
+    if heterozygous is None:
+        return np.ones(_AMOUNTS.size)
+    if copies == 1:
+        chance = 0.8 * inborn * two
+    else:  # in a nearly pure tumour, a lost allele leaves no band
+        chance = inborn * two + (1 - inborn) * (0.6 if (fit.purity or 1) > 0.85 else 0.98)
+    return np.clip(chance if heterozygous else 1 - chance, 0.002, 1)
 
 
 def _amount_prior(copies: int, fit: Candidate, changeable: float, losses: float) -> Floats:

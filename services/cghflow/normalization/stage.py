@@ -17,6 +17,7 @@ from cghflow.model.profile import Profile
 from cghflow.model.raw import RawSample, Spots
 from cghflow.model.sample import Sample
 from cghflow.normalization import waves
+from cghflow.normalization.allele_difference import allele_frequencies
 from cghflow.normalization.dye import draw_trace, fit_dye_bias
 from cghflow.normalization.parameters import NormalizationParameters
 from cghflow.normalization.quantiles import shift_to_target
@@ -98,7 +99,7 @@ class _Hybridization:
         profile = groups.profile(groups.merge(log2), spots.variables())
         names, profile = self._drop_false_probes(groups.names(spots.probe), profile)
         merged = self._remove_waves(profile)
-        return (names, replace(profile, log2=merged)), Normalization(
+        return (names, self._with_frequencies(replace(profile, log2=merged))), Normalization(
             method=self.method,
             steps=tuple(self.steps),
             trace=self.trace,
@@ -107,6 +108,12 @@ class _Hybridization:
             noise_after=derivative_spread(merged),
             replicate_spread=groups.replicate_spread(log2),
         )
+
+    def _with_frequencies(self, profile: Profile) -> Profile:
+        if profile.baf is None and profile.allele_difference is not None:
+            profile = replace(profile, baf=allele_frequencies(profile, profile.allele_difference))
+            self.steps.append("Turned the allele differences into B-allele frequencies.")
+        return replace(profile, allele_difference=None)
 
     def _remove_dye_bias(self, reference: Floats, ratio: Floats) -> Floats:
         parameters = self.parameters

@@ -18,6 +18,13 @@ def median(values: Floats) -> float:
     return float(ordered[(values.size - 1) // 2] + ordered[values.size // 2]) / 2
 
 
+def weighted_median(values: Floats, weights: Floats) -> float:
+    """Interpolated, so that it moves smoothly with the weights."""
+    order = np.argsort(values, kind="stable")
+    middles = np.cumsum(weights[order]) - weights[order] / 2
+    return float(np.interp(weights.sum() / 2, middles, values[order]))
+
+
 def row_medians(rows: Floats) -> Floats:
     ordered = np.sort(rows)
     return (ordered[:, (rows.shape[1] - 1) // 2] + ordered[:, rows.shape[1] // 2]) / 2

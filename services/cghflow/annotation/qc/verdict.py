@@ -31,6 +31,8 @@ _OF_THE_READING = (
     *("ambiguous_baseline", "purity_contradicted", "ploidy_contradicted"),
     *("possible_dye_swap", "test_dye_from_data", "test_dye_unconfirmed"),
     *("sex_conflict", "sex_uncertain", "triploid_or_mixed"),
+    *("allelic_imbalance", "possible_uniparental_disomy", "triploidy", "normal_mismatch"),
+    "homozygosity",
 )
 
 
@@ -74,7 +76,7 @@ def _own_metrics(sample: Sample, fit: Fit, rules: Rules) -> Iterator[Metric]:
         "waviness": [fit.waviness],
         "probes": [probes],
         "segments": [fit.segments.mean.size],
-        "altered_share": [sum(call.probes for call in fit.calls) / probes],
+        "altered_share": [sum(call.probes for call in fit.calls if call.call != "loh") / probes],
     }
     for source in sample.sources:
         for name in LABELS.keys() & source.signal.keys():

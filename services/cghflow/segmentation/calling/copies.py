@@ -28,6 +28,7 @@ class Level(NamedTuple):
 class Count(NamedTuple):
     copy_number: float | None = None
     cell_fraction: float | None = None
+    minor_copies: int | None = None
 
 
 class Counter:

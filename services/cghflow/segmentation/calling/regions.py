@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from cghflow.model.arrays import Floats, Integers
+from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.chromosomes import run_bounds
 from cghflow.model.profile import Profile
 from cghflow.numerics.breakpoints import PLAUSIBLE, SUPPORTED, Survey
@@ -24,12 +24,18 @@ class Regions:
     """Runs that tile the profile, each measured against what normal cells would give."""
 
     def __init__(
-        self, profile: Profile, bounds: Integers, expected: Expectation, clear: Survey
+        self,
+        profile: Profile,
+        bounds: Integers,
+        expected: Expectation,
+        clear: Survey,
+        kept: Integers,
     ) -> None:
+        """The bounds in `kept` stay, whatever the ratios show."""
         self._expected, self._noise = expected, clear.noise
         self._deviations = profile.log2 - expected.log2
         self._even = clear.scale.even(self._deviations) if expected.log2.any() else clear.values
-        self._fixed = np.union1d(profile.bounds(), run_bounds(expected.copies))
+        self._fixed = np.union1d(kept, run_bounds(expected.copies))
         shifts = np.union1d(self._fixed, np.flatnonzero(np.diff(expected.log2)) + 1)
         self._asked = 0.0
         self._measure(self._supported(np.union1d(bounds, shifts)))
@@ -48,6 +54,12 @@ class Regions:
                 size += probes
                 log2 += (level - log2) * probes / size
         self._measure(self.bounds[keep])
+
+    def join_uncalled(self, called: Flags) -> None:
+        """Make one of neighbours that the ratios neither both call nor tell apart."""
+        apart = np.abs(np.diff(self.log2)) > PLAUSIBLE * np.hypot(self.errors[:-1], self.errors[1:])
+        kept = called[:-1] * 1 + called[1:] + apart > 1
+        self._measure(np.union1d(self._fixed, self.bounds[1:-1][kept]))
 
     def level(self, k: int) -> Level:
         first, stop = self.bounds[k : k + 2]

@@ -2,11 +2,14 @@
 
 A hidden level jumps now and then, more readily over a long gap or a centromere: mostly to one of
 the few levels that the sample shows elsewhere, and else for a short while to any. The likeliest
-path gives the segments, and the posterior mean the fitted curve.
+path gives the segments, and the posterior mean the fitted curve. B-allele frequencies add the steps
+that the ratios do not show, and help to place the others.
 """
 
 import numpy as np
 
+from cghflow.alleles.snps import read_snps
+from cghflow.alleles.steps import joint_bounds
 from cghflow.model.arrays import Floats, Integers
 from cghflow.model.profile import Profile
 from cghflow.numerics.breakpoints import PLAUSIBLE, survey
@@ -53,10 +56,15 @@ def fit(profile: Profile, parameters: Parameters, context: Context) -> Estimate:
     # The chain has weighed each step; this removes those that only its list of levels caused.
     means = levels(log2, bounds, noise.sd)
     bounds, means = noise.merge_unsupported(bounds, means, ends, PLAUSIBLE)
+    allelic = ends
+    if snps := read_snps(profile):
+        bounds, allelic = joint_bounds(profile, snps, log2, bounds, noise)
+        means = levels(log2, bounds, noise.sd)
+        gaps[np.setdiff1d(allelic, ends)] += log2.size / bounds.size
     residuals = log2 - np.repeat(means, np.diff(bounds))
     chain = _learn_chain(log2, bounds, ends, noise)
     fitted, jumps = map(np.concatenate, zip(*over_chromosomes(curve, ends), strict=True))
-    bounds = _median_breakpoints(bounds, means, ends, jumps, noise.sd)
+    bounds = _median_breakpoints(bounds, means, allelic, jumps, noise.sd)
     means = reported_means(profile.log2, bounds, noise.sd)
     return Estimate(fitted=scale.log2(fitted), bounds=bounds, means=means)
 
@@ -141,10 +149,10 @@ def _gap_weights(profile: Profile, centromeres: dict[int, int]) -> Floats:
 
 
 def _median_breakpoints(
-    bounds: Integers, means: Floats, ends: Integers, jumps: Floats, sd: float
+    bounds: Integers, means: Floats, placed: Integers, jumps: Floats, sd: float
 ) -> Integers:
     """Each breakpoint at the median of its posterior, which errs less than the mode."""
-    inner = np.flatnonzero(~np.isin(bounds, ends))
+    inner = np.flatnonzero(~np.isin(bounds, placed))
     at = bounds[inner]
     reach = np.minimum(3 + 8 * (sd / (means[inner] - means[inner - 1])) ** 2, 2000).astype(int)
     first = at - np.clip((at - bounds[inner - 1]) // 2 - 1, 0, reach)

@@ -1,0 +1,1 @@
+"""What B-allele frequencies show by themselves, before any copy is counted."""
