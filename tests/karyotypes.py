@@ -123,8 +123,8 @@ def simulate_snp_tumour(karyotype, seed, probes=30_000, subclonal=0.25):
 def frequencies(first, second, germline_copies, random, sd=None, runs=6):
     """Of the germline and of the sample, whose two alleles have these amounts.
 
-    Under `runs` runs of SNPs are homozygous by descent. Bands are skewed by a dye, and scatter with heavy
-    tails, the more the less DNA there is.
+    Under `runs` runs of SNPs are homozygous by descent. Bands are skewed by a dye, and scatter
+    with heavy tails, the more the less DNA there is.
     """
     size = first.size
     shape = random.uniform(0.8, 2)

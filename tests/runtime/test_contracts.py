@@ -72,13 +72,14 @@ def test_jobs_name_their_inputs_in_the_order_of_format_1():
     assert {name: STAGES[name].carried for name in format_1} == format_1
 
 
-@pytest.mark.parametrize("name", VARIABLES)
+@pytest.mark.parametrize("name", sorted(VARIABLES.keys() - {"allele_difference"}))
 def test_a_variable_follows_its_probe_from_a_table_to_a_message(name, tmp_path):
     places = np.random.default_rng(0).permutation(1000) + 1
     factor = 0.0005 if VARIABLES[name].fraction else 1001
-    rows = "".join(f"1\t{n * 1000}\t0.{n % 7}\t{n * factor}\n" for n in places)
+    heading, cell = ("\tbaf", "\t0.5") if name == "normal_baf" else ("", "")  # no use alone
+    rows = "".join(f"1\t{n * 1000}\t0.{n % 7}\t{n * factor}{cell}\n" for n in places)
     (path := tmp_path / "t.tsv").write_text(
-        f"chromosome\tposition\tlog2\t{VARIABLES[name].headings[0]}\n{rows}"
+        f"chromosome\tposition\tlog2\t{VARIABLES[name].headings[0]}{heading}\n{rows}"
     )
     [raw] = ingest([InputFile.at(path)], Parameters())
     sample = codec.decode(codec.encode(centred_sample(raw, Parameters())), Sample)

@@ -25,6 +25,7 @@ _INNERMOST = 30  # bins from an end: beyond it, homozygous SNPs can only thin ou
 _ASSUMED = np.exp(-np.minimum(FREQUENCIES, 1 - FREQUENCIES) / 0.03) + 0.01
 _ASSUMED /= _ASSUMED.sum()
 _LEAST_SD = 0.008
+_SELECTED = 0.8  # a heterozygosity from which the file must have left homozygous SNPs out
 
 
 class Bands(NamedTuple):
@@ -85,8 +86,10 @@ class Bands(NamedTuple):
         """
         inner = counts.sum(axis=0) * (np.abs(FREQUENCIES - 0.5) < 0.3) + 1e-9
         centre = float(np.clip(inner @ FREQUENCIES / inner.sum(), 0.45, 0.55))
+        share = float(np.clip(inner.sum() / counts.sum(), 0.3, 0.9))
         rivals = [
-            cls(_ASSUMED, 0.3, centre, sd, 0.05)._improved(counts, 3) for sd in (0.02, 0.045, 0.09)
+            cls(_ASSUMED, share, centre, sd, 0.05)._improved(counts, 3)
+            for sd in (0.02, 0.045, 0.09)
         ]
         return max(rivals, key=lambda rival: rival[1])[0]._improved(counts, 5)[0]
 
@@ -129,12 +132,15 @@ class Bands(NamedTuple):
             middle[:] = np.minimum.accumulate(middle / fading) * fading
         in_bands *= trust
         count = float(in_bands.sum())
+        heterozygosity = min((count + 30) / (float((own * trust).sum()) + 100), 0.98)
+        if heterozygosity > _SELECTED:
+            homozygous = _ASSUMED
         weights = in_bands / _WIDTHS[:, None, None, None]
         shift = (weights * z).sum() / ((weights / _WIDTHS[:, None, None, None]).sum() + 10)
         growth = math.sqrt(((in_bands * np.minimum(z * z, 16)).sum() + 10) / (count + 10))
         return self._replace(
             homozygous=(1 - _STRAY) * homozygous / homozygous.sum() + _STRAY / BINS,
-            heterozygosity=min((count + 30) / (float((own * trust).sum()) + 100), 0.98),
+            heterozygosity=heterozygosity,
             centre=float(np.clip(self.centre + shift * self.sd, 0.42, 0.58)),
             sd=min(max(self.sd * growth, _LEAST_SD), 0.2),
             tail=(float(in_bands[1].sum()) + 1) / (count + 20),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cghflow.alleles.bands import BINS, FREQUENCIES, STRETCHES, Bands
+from cghflow.alleles.bands import BINS, FREQUENCIES, Bands
 from cghflow.model.arrays import Flags, Floats, Integers
 from cghflow.model.chromosomes import X, Y
 from cghflow.model.findings import Finding
@@ -22,7 +22,7 @@ Bytes = NDArray[np.uint8]
 NO_SNP = 2 * BINS
 _LEAST_SNPS = 300
 _BLOCK, _MOST_BLOCKS = 60, 400
-_MOST_NOISE = 0.14
+_MOST_NOISE, _MOST_LINKED = 0.14, 200
 _FLAT, _CONSTANT = 1.5 / BINS, 0.9  # the share of the fullest bin
 _MISTYPED = 0.01  # of a normal's heterozygous SNPs
 _ANOTHER_PERSON = 0.12  # of a normal's homozygous SNPs are not so in the sample; kin give 0.2
@@ -52,7 +52,9 @@ class Imbalance(NamedTuple):
 
 
 class Snps:
-    def __init__(self, profile: Profile, codes: Bytes, bands: Bands) -> None:
+    def __init__(self, profile: Profile, codes: Bytes, bands: Bands, linked: int) -> None:
+        """So many `linked` SNPs in a row can be homozygous by chance."""
+        self.linked = linked
         self.bands, self.noise, self.own_codes = bands, bands.noise, codes
         self.codes, self.findings = codes, list[Finding]()
         if profile.baf is not None and profile.normal_baf is not None:
@@ -86,10 +88,10 @@ class Snps:
 
     def imbalance(self, counts: Floats) -> Imbalance:
         scores, snps = product(counts, self._table), counts.sum(axis=1)
-        banded, unbanded = scores[:, : -len(STRETCHES) - 1], scores[:, -len(STRETCHES) - 1 : -1]
+        banded = scores[:, : _IMBALANCES.size - 1]
         # A band that near the ends cannot be told from their own scatter.
-        outermost = banded[:, _IMBALANCES[:-1] > 0.5 - min(self.noise, 0.045) - 1e-3]
-        flat, best = np.hstack((unbanded, outermost)).max(axis=1), banded.max(axis=1)
+        outermost = banded.shape[1] - round(min(self.noise, 0.045) / _IMBALANCES[1])
+        flat, best = scores[:, outermost:-1].max(axis=1), banded.max(axis=1)
         slack = 2 + _MISFIT * np.maximum(flat - banded[:, 0], 0)
         homozygous = (flat > best - slack) & (snps > 0)
         ceiling = np.where(homozygous, flat, np.maximum(best, flat))[:, None]
@@ -99,7 +101,9 @@ class Snps:
         spread = product(weights, spreads)
         variance = np.maximum(product(weights, spreads**2) - spread**2, 0)
         allowed = np.column_stack((banded, flat)) >= (flat - slack)[:, None]
-        spread = np.where(homozygous, spreads[allowed.argmax(axis=1)], spread)
+        spread = np.where(
+            homozygous, spreads[np.minimum(allowed.argmax(axis=1), outermost)], spread
+        )
         variance[homozygous & (spread > 2 * self.noise)] = 0  # the limit allows for it
         variance += (_UNEVEN_NOISE * self.noise) ** 2 + (_UNEVEN_BANDS * spread) ** 2
         no_dna = scores[:, -1] >= np.maximum(best, flat)
@@ -133,7 +137,10 @@ def read_snps(profile: Profile) -> Snps | None:
     size = int(np.clip(usable.size // _MOST_BLOCKS, _BLOCK, 4 * _BLOCK))
     starts = np.arange(0, usable.size - size + 1, max(size, usable.size // _MOST_BLOCKS))
     bands = _bands(usable[starts[:, None] + np.arange(size)].tobytes(), starts.size)
-    return Snps(profile, codes, bands) if bands.noise < _MOST_NOISE else None
+    # Where SNPs are inherited in blocks, the gaps between heterozygous ones have a long tail.
+    gaps = np.sort(np.diff(np.flatnonzero(np.abs(FREQUENCIES - 0.5)[usable[:200_000]] < 0.38)))
+    linked = min(6 * int(gaps[int(0.99 * gaps.size)]), _MOST_LINKED) if gaps.size else 0
+    return Snps(profile, codes, bands, linked) if bands.noise < _MOST_NOISE else None
 
 
 @lru_cache(maxsize=8)  # three steps in a row ask for one sample's

@@ -12,8 +12,7 @@ from cghflow.numerics.jit import kernel
 from cghflow.numerics.levels import levels
 from cghflow.numerics.noise import Noise
 
-LONG_RUN = 5_000_000
-"""Shorter runs of homozygosity are common in everyone."""
+_SHORTEST_RUN = 2_000_000
 _LINKED = 30_000  # bp: SNPs nearer than this tend to be homozygous together
 _WIDEST_GAP = 1_000_000  # bp: no more of a gap counts towards a run, unless all are as wide
 _AT_RATIO_STEP = 2.0  # nats
@@ -32,7 +31,7 @@ def allele_steps(profile: Profile, snps: Snps, ratio_bounds: Integers) -> Intege
     counts = snps.counts(bounds)
     bounds, counts = _merged(snps, bounds, counts, ends)
     if not snps.matched:
-        chance = snps.imbalance(counts).homozygous & (run_lengths(profile, bounds) < LONG_RUN)
+        chance = snps.imbalance(counts).homozygous & ~are_long(profile, snps, bounds)
         counts[chance & ~(known[bounds[:-1]] & known[bounds[1:]])] = 0
     return _merged(snps, bounds, counts, ends)[0]
 
@@ -48,7 +47,7 @@ def joint_bounds(
     # A step that the two signals place a little differently is one step.
     both = np.union1d(bounds, steps)
     allelic = np.isin(both, steps)
-    doubtful = np.convolve(allelic & ~np.isin(both, bounds), [1, 1, 1], "same") > 0
+    doubtful = np.convolve(allelic & ~np.isin(both, bounds), [1, 1, 1])[1:-1] > 0
     kept = both[allelic | ~doubtful]
     both, means = noise.merge_unsupported(both, levels(log2, both, noise.sd), kept, SUPPORTED)
     seen = snps.imbalance(snps.counts(both))
@@ -57,6 +56,12 @@ def joint_bounds(
     allelic, movable = np.isin(both, steps), ~np.isin(both, profile.bounds())
     _place(log2, snps.codes, table, both, means, allelic & movable, noise.sd)
     return both, both[allelic]
+
+
+def are_long(profile: Profile, snps: Snps, bounds: Integers) -> Flags:
+    """Whether each run, were it homozygous, would be longer than those that everyone has."""
+    enough = snps.counts(bounds, own=True).sum(axis=1) >= snps.linked
+    return enough & (run_lengths(profile, bounds) >= _SHORTEST_RUN)
 
 
 def run_lengths(profile: Profile, bounds: Integers) -> Floats:

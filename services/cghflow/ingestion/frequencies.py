@@ -3,9 +3,8 @@
 import numpy as np
 
 from cghflow.model.arrays import Floats
+from cghflow.model.variables import OVERSHOOT
 
-_OVERSHOOT = 0.25
-"""Of values that were not clipped. Further out lie codes for a probe that is no SNP."""
 _LARGEST_DIFFERENCE = 50.0
 _CODES = (-1, 2)
 _FEWEST = 20
@@ -14,7 +13,7 @@ _FEWEST = 20
 def as_frequencies(values: Floats) -> Floats:
     """From 0 to 1, or NaN."""
     values = _from_percent(values)
-    return np.where(np.abs(values - 0.5) <= 0.5 + _OVERSHOOT, np.clip(values, 0, 1), np.nan)
+    return np.where(np.abs(values - 0.5) <= 0.5 + OVERSHOOT, np.clip(values, 0, 1), np.nan)
 
 
 def as_differences(values: Floats) -> Floats:
@@ -45,7 +44,7 @@ def may_be_frequencies(values: Floats) -> bool:
     values = _measured(values)
     if not values.size:
         return True
-    inside = np.mean(np.abs(values - 0.5) <= 0.5 + _OVERSHOOT) >= 0.98
+    inside = np.mean(np.abs(values - 0.5) <= 0.5 + OVERSHOOT) >= 0.98
     return bool(inside and (values.min() >= 0 or np.mean(values > 0.4) > 0.25))
 
 

@@ -47,7 +47,7 @@ class Fits(NamedTuple):
     """The probability that this is no tumour."""
 
 
-def fit_copies(pieces: Pieces, given: Given, snp_array: bool) -> Fits:
+def fit_copies(pieces: Pieces, given: Given, snp_array: bool, excerpt: bool = False) -> Fits:
     common = pieces.common_levels(0.1, 3)
     anchors = [level for level, _ in common]
     if given.baseline is not None and np.abs(np.array(anchors) - given.baseline).min() > SAME_LEVEL:
@@ -56,18 +56,24 @@ def fit_copies(pieces: Pieces, given: Given, snp_array: bool) -> Fits:
     if pieces.imbalance:
         lattices = Lattices.through(anchors, allelic.RESPONSES)
         weigh = partial(allelic.allelic_posterior, pieces, lattices)
-        quiet = pieces.share @ pieces.imbalance.akin(np.array([pieces.noise]))[0] >= _QUIET
+        balanced = pieces.share @ pieces.imbalance.akin(np.array([pieces.noise]))[0]
+        quiet = min(balanced, common[0][1]) >= _QUIET
     else:
         lattices = Lattices.through(anchors)
-        weigh, quiet = partial(posterior, pieces, lattices, snp_array=snp_array), True
+        weigh, quiet = (
+            partial(posterior, pieces, lattices, snp_array=snp_array),
+            common[0][1] >= _QUIET,
+        )
     # A doubling that little has followed cannot be seen, and it is rare.
-    quiet &= common[0][1] >= _QUIET
     free = np.where(quiet, _about(lattices.copies_at(anchors[0]) - 2, 0.4), 1.0)
     found, contradicted = weigh(free), False
     if given != Given():
         credence = _credence(pieces, lattices, given)
         on_main = given.baseline is None or abs(given.baseline - anchors[0]) < SAME_LEVEL
-        if given.ploidy is None and on_main:
+        if pieces.imbalance and excerpt and given.baseline is not None and given.ploidy is None:
+            # A few chromosomes cannot show a doubling either.
+            credence *= _about(lattices.copies_at(given.baseline) - 2, 0.4)
+        elif given.ploidy is None and on_main:
             credence *= free
         told = weigh(credence) if credence.max() > 1e-3 else None
         contradicted = told is None or told.evidence < found.evidence - _CONTRADICTED

@@ -30,7 +30,7 @@ def fit_model(
 
     `zero` sets the baseline too, but unlike `given.baseline` says nothing of its copies.
     """
-    fits = fit_copies(pieces, given, sample.snp_array)
+    fits = fit_copies(pieces, given, sample.snp_array, sample.profile.is_excerpt())
     offset = next(
         level
         for level in (given.baseline, zero, baselines(fits.candidates)[0][0])

@@ -45,8 +45,9 @@ class Pieces(NamedTuple):
     def settled(self, level: float, share: Floats | None = None) -> float:
         """The middle of the pieces nearby, by a weight that ends short of other levels."""
         share = self.share if share is None else share
+        reach = max(SAME_LEVEL, 3 * self.error.min()) if self.imbalance else SAME_LEVEL
         for _ in range(8):
-            weight = share * np.maximum(1 - ((self.log2 - level) / SAME_LEVEL) ** 2, 0) ** 2
+            weight = share * np.maximum(1 - ((self.log2 - level) / reach) ** 2, 0) ** 2
             level = float(weight @ self.log2 / weight.sum()) if weight.any() else level
         return level
 

@@ -86,7 +86,7 @@ def allelic_prior() -> Prior:
         own = np.array([*(broad.get(state, 0) for state in every), 0]) + 1e-4
         apart = np.abs(np.array([*every, (HIGH, 0)])[:, None] - list(broad)).sum(axis=2)
         small = np.array([1, 1, 0.2, 0])[np.minimum(apart, 3)] @ list(broad.values()) + 0.005
-        table = [own, 0.7 * own + 0.1 * small, small, small]
+        table = [own, own + 0.02 * small, small, small]
         return KaryotypeClass(weight, [row.tolist() for row in table], purity.tolist())
 
     classes = [

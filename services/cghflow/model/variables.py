@@ -11,6 +11,9 @@ import msgspec
 
 from cghflow.model.arrays import Floats
 
+OVERSHOOT = 0.25
+"""Unclipped noise takes a frequency this far past 0 or 1. Further out lie codes for no SNP."""
+
 
 class Variable(NamedTuple):
     description: str

@@ -11,10 +11,9 @@ from cghflow.model.arrays import Floats, Strings
 from cghflow.model.arrow import as_arrow
 from cghflow.model.errors import InputError
 from cghflow.model.raw import Source, Spots
+from cghflow.model.variables import OVERSHOOT
 
 _OWN_DATA = Source(format="columns")
-# Some programs leave noise that takes a homozygous SNP this far past 0 or 1.
-_OVERSHOOT = 0.25
 
 
 def allele_frequencies(columns: Mapping[str, Any]) -> dict[str, Floats]:
@@ -23,7 +22,7 @@ def allele_frequencies(columns: Mapping[str, Any]) -> dict[str, Floats]:
         raise InputError("`normal_baf` is of no use alone. Give the sample's `baf` too.")
     given = {name: columns[name] for name in ("baf", "normal_baf") if name in columns}
     for name, values in given.items():
-        if (wild := values[np.abs(values - 0.5) > 0.5 + _OVERSHOOT]).size:
+        if (wild := values[np.abs(values - 0.5) > 0.5 + OVERSHOOT]).size:
             raise InputError(
                 f"`{name}` holds {wild[0]:g}, which is no frequency. "
                 "Give it from 0 to 1, and NaN where a probe is no SNP."

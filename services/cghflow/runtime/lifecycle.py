@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+import numpy as np
+from msgspec.structs import replace
 from prometheus_client import start_http_server
 
 from cghflow.evaluation.simulator.parameters import SimulationParameters
@@ -82,4 +84,7 @@ def warm(stages: Sequence[Stage], methods: Sequence[str]) -> None:
 
         raw = simulate_array(SimulationParameters(probes=6000)).raw()
         leading = SAMPLE_STAGES[: SAMPLE_STAGES.index(compiling[-1]) + 1]
-        run_stages(leading, Values({RawSample: raw}), Parameters(methods=tuple(methods)))
+        [spots] = raw.hybridizations
+        with_alleles = replace(spots, baf=np.resize([0, 0.48, 1, 0.52], spots.position.size))
+        for each in (raw, replace(raw, hybridizations=(with_alleles,))):
+            run_stages(leading, Values({RawSample: each}), Parameters(methods=tuple(methods)))

@@ -65,7 +65,7 @@ def verdicts(
     imbalance = snps.pooled(snps.counts(regions.bounds), group)
 
     # A few homozygous SNPs in a row are no sign of anything.
-    by_chance = imbalance.homozygous & ~(zygosity.homozygous & zygosity.long)[run]
+    by_chance = imbalance.homozygous & ~zygosity.lasting(model.leading.purity is not None)[run]
     rows = np.flatnonzero(paired & (imbalance.error < VAGUE) & (snps.matched | ~by_chance))
     # A male's X and Y have one allele however often they are copied, unless he was born XXY.
     single = (regions.copies == 1) & ((codes == Y) | zygosity.homozygous[run[group]])

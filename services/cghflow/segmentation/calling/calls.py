@@ -79,7 +79,7 @@ def with_calls(
         count = counter.count(level) if regions.counted[k] and kind != "loh" else Count()
         if verdict.of_call and kind != "deep_deletion":
             count = verdict.of_call
-        elif verdict.minor == 0 or (usable and count.copy_number in (0, 1)):
+        elif verdict.minor == 0 or kind == "loh" or (usable and count.copy_number in (0, 1)):
             count = count._replace(minor_copies=0)
         if code == X and not reading.sexed and count.copy_number:
             count = count if _only_a_female_fits(counter, level, count) else Count()

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cghflow.alleles.contamination import contamination
 from cghflow.alleles.snps import Snps
-from cghflow.alleles.steps import LONG_RUN, allele_steps, run_lengths
+from cghflow.alleles.steps import allele_steps, are_long, run_lengths
 from cghflow.model.arrays import Flags, Integers
 from cghflow.model.chromosomes import NAMES, X, Y
 from cghflow.model.findings import Finding, Severity
@@ -19,6 +19,7 @@ VAGUE = 0.1
 """An error of the spread from which the SNPs say nothing."""
 _QUIET = 0.12  # of the autosomes gained or lost: more than any trisomy that is born
 _NEARLY_PURE = 0.9
+_REPORTED = 5_000_000  # many people have a shorter run
 # A chromosome from one parent has a run this long, or half as long at an end. Related parents give
 # runs on many chromosomes.
 _DISOMY, _ELSEWHERE = 15_000_000, 0.01
@@ -40,13 +41,17 @@ class Zygosity:
         self.snps, self._profile = snps, profile
         self.runs = allele_steps(profile, snps, ratio_bounds)
         self._lengths = run_lengths(profile, self.runs)
-        self.long: Flags = self._lengths >= LONG_RUN
+        self._long = are_long(profile, snps, self.runs)
         self._codes = profile.chromosome[self.runs[:-1]]
         self._autosomal = (self._codes != X) & (self._codes != Y)
         self._seen = snps.imbalance(snps.counts(self.runs))
         self.imbalanced: Flags = self._seen.spread - self._seen.error > _CLEAR * snps.noise
         self.homozygous = self._seen.homozygous
         self.contamination = contamination(snps.counts(self.runs, own=True)[self._autosomal])
+
+    def lasting(self, tumour: bool) -> Flags:
+        """The runs whose homozygosity is worth reporting."""
+        return self.homozygous & self._long & (tumour | (self._lengths >= _REPORTED))
 
     def summary(
         self, calls: Sequence[Call], states: Sequence[CopyState], model: SampleModel
@@ -89,7 +94,10 @@ class Zygosity:
             return alleles
         if inborn == 3 and sizes @ (minor == 1) > 0.8 * sizes.sum():
             return replace(alleles, doubled=False, triploid=True)
-        return replace(alleles, doubled=bool(sizes @ (total - minor >= 2) > known / 2))
+        # Trisomies of half of the chromosomes leave the others as they were, and a doubling none.
+        untouched = sizes @ ((total == 2) & (minor == 1))
+        doubled = sizes @ (total - minor >= 2) > known / 2 and untouched < known / 3
+        return replace(alleles, doubled=bool(doubled))
 
     def _homozygosity(self, calls: Sequence[Call]) -> tuple[float, tuple[int, ...]]:
         """Its share of the autosomes, and the chromosomes that may come from one parent."""
@@ -115,7 +123,7 @@ class Zygosity:
         left = np.add.reduceat(called, self.runs[:-1], dtype=np.int64) < np.diff(self.runs) / 2
         left &= (
             self.imbalanced
-            & self.long
+            & (self._lengths >= _REPORTED)
             & self._autosomal
             & ~self.homozygous
             & (self._seen.error < VAGUE)
