@@ -42,13 +42,13 @@ faults: .venv/.developer
 benchmark: .venv/.developer
 	$(BIN)/python -m tests.benchmarks
 
-LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.15 --no-header --no-annotate
 lock: .venv/.developer
 	$(LOCK) -o requirements.lock
 	$(LOCK) --extra dev -c requirements.lock -o requirements-dev.lock
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "cghflow needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "cghflow needs Python 3.15 or later: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/python

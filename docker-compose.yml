@@ -48,7 +48,7 @@ x-worker: &worker
 services:
   kafka:
     <<: *container
-    image: apache/kafka:4.1.1
+    image: apache/kafka:4.4.0
     cap_drop: [ALL]
     environment:
       KAFKA_NODE_ID: 1

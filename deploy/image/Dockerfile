@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/image/Dockerfile -t cghflow:local .
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 # Compiled kernels are specific to a CPU. Generic ones fit whichever machine runs the image.
 ENV NUMBA_CPU_NAME=generic \

@@ -91,13 +91,17 @@ def test_the_likelihood_is_the_plain_sum_over_mixtures():
         levels = anchor + response * np.log2(amount(purity, mixed.total) / amount(purity, copies))
         z = (pieces.log2[:, None] - levels) / on_level[:, None]
         density = stats.t.pdf(z, 5) / on_level[:, None] * (np.abs(z) <= 5)
-        bands = stats.t.pdf(seen.spread[:, None], 5, mixed.spread(purity, pieces.noise), on_spread[:, None])
+        bands = stats.t.pdf(
+            seen.spread[:, None], 5, mixed.spread(purity, pieces.noise), on_spread[:, None]
+        )
         density *= bands + allelic._UNEXPLAINED
         for at in np.ndindex(found.shape[1:]):
             shape, own = allelic._SHAPES[at[0]], known.copies[pieces.size, :, classes[at[2]]]
             share = allelic._SUBCLONAL[at[1]] * known.subclonality[classes[at[2]]]
             weight = mixed.weight * np.append(1 - share, share * shape)[mixed.step]
-            each = (density * weight * own[:, mixed.state]).sum(axis=1) + allelic._STRAY[pieces.size]
+            each = (density * weight * own[:, mixed.state]).sum(axis=1) + allelic._STRAY[
+                pieces.size
+            ]
             each += own[:, -1] * (pieces.log2 > levels[-1])
             expected = np.log(each) @ np.where(pieces.size > LARGE, NARROW, BROAD)
             assert found[row][at] == pytest.approx(expected, abs=0.02)

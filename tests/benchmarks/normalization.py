@@ -57,7 +57,9 @@ def accuracy(seed):
         log2 - log2[array.truth[array.usable] == 0].mean()
         for log2, array in zip(ratios["limma loess"], arrays, strict=True)
     ]
-    errors = {name: list(map(group_error, own, arrays)) for name, own in ratios.items()}
+    errors = {
+        name: list(map(group_error, own, arrays, strict=True)) for name, own in ratios.items()
+    }
     rows = [(name, np.mean(own), np.median(own), max(own)) for name, own in errors.items()]
     table(("Group error, log2", "Mean", "Median", "Worst"), rows)
 

@@ -28,7 +28,7 @@ def test_the_kernel_agrees_with_the_formula(fraction):
     multiply_densities(ratio, pieces.error, pieces.size, rows, chances, 0.05, fraction, products)
 
     expected = np.ones_like(products)
-    for log2, error, _, size in zip(*pieces, strict=True):
+    for log2, error, size in zip(pieces.log2, pieces.error, pieces.size, strict=True):
         count = lattices.copies_at(log2)[:, None]
         slope = (lattices.copies_at(log2 + 1e-6)[:, None] - count) / 1e-6
         sd, off = np.hypot(slope * error, 0.05 * (count - rows[:, :1])), count - np.arange(HIGH + 1)

@@ -42,7 +42,7 @@ class Imbalance(NamedTuple):
     homozygous: Flags
     """No band is seen, so `spread` is only a lower limit."""
 
-    def take(self, rows: Flags | Integers) -> "Imbalance":
+    def take(self, rows: Flags | Integers) -> Imbalance:
         return Imbalance(self.spread[rows], self.error[rows], self.homozygous[rows])
 
     def akin(self, spreads: Floats) -> Flags:
@@ -65,7 +65,7 @@ class Snps:
         self.matched = self.codes is not codes
         self._table = self.log_likelihoods(_IMBALANCES[:-1])
 
-    def take(self, rows: Flags) -> "Snps":
+    def take(self, rows: Flags) -> Snps:
         part = copy(self)
         part.codes, part.own_codes = self.codes[rows], self.own_codes[rows]
         return part

@@ -21,6 +21,9 @@ from cghflow.reporting.folder import (
     save_files,
 )
 from cghflow.sheets.local import plan
+lazy from cghflow.cohort.members import member_from_result
+lazy from cghflow.cohort.seg_members import members_from_seg
+lazy from cghflow.cohort.stage import summarize
 
 CohortInput = SampleResult | str | Path
 
@@ -55,10 +58,6 @@ def cohort(
     inputs: CohortInput | Iterable[CohortInput], *, out: str | Path | None = None, **options: Any
 ) -> CohortResult:
     """What recurs in results, their folders or .seg files. Options as for `cghflow cohort`."""
-    from cghflow.cohort.members import member_from_result
-    from cghflow.cohort.seg_members import members_from_seg
-    from cghflow.cohort.stage import summarize
-
     parameters = parse_options(SegParameters, {"references": installed_references()} | options)
     members, paths = [], []
     for each in [inputs] if isinstance(inputs, CohortInput) else inputs:

@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from msgspec import structs
 from numpy.typing import ArrayLike
+lazy import pandas as pd
 
 from cghflow.centralization.parameters import CentralizationParameters
 from cghflow.model.arrays import Floats, Integers
@@ -28,9 +29,9 @@ from cghflow.pipeline.options import options_of, parse_options
 from cghflow.references.builds import installed_references, load_genome
 from cghflow.segmentation.parameters import SegmentationParameters
 from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name, options_by_method
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from cghflow.centralization import stage as centralization
+lazy from cghflow.normalization import stage as normalization
+lazy from cghflow.segmentation import stage as segmentation
 
 _NO_NAMES = pa.nulls(0)
 
@@ -50,8 +51,6 @@ def normalize(
     and the `gc` fraction or the `genome`, switch on the corrections that need them.
     The result is not centred.
     """
-    from cghflow.normalization import stage
-
     channel = as_floats("test", test)
     further = {name: options.pop(name, None) for name in ("row", "column", *VARIABLES)}
     coordinates = Coordinates(channel.size, chromosome, position)
@@ -70,7 +69,7 @@ def normalize(
     if spots.position.size:
         build = genome and load_genome(genome, installed_references()).name
         raw = RawSample(name="The array", genome=build, genome_source=None, hybridizations=(spots,))
-        sample = stage.normalize(raw, parameters)
+        sample = normalization.normalize(raw, parameters)
         log2[as_numpy(sample.probe.cast(pa.int64()))] = sample.profile.log2
     return log2
 
@@ -85,13 +84,13 @@ def centralize(
     **options: Any,
 ) -> float:
     """The log2 level of unchanged DNA, to subtract. Doubts about it are raised as warnings."""
-    from cghflow.centralization import stage
-
     values = as_floats("log2", log2)
     profile, _ = _profile(Coordinates(values.size, chromosome, position), values, baf, normal_baf)
     if not profile.log2.size:
         raise InputError("There is no finite log2 ratio to centre.")
-    sample = stage.centralize(_sample(profile), parse_options(CentralizationParameters, options))
+    sample = centralization.centralize(
+        _sample(profile), parse_options(CentralizationParameters, options)
+    )
     assert sample.centring and sample.model
     for finding in (*sample.findings, *sample.model.findings):
         if finding.severity != "note":
@@ -109,15 +108,13 @@ def segment(
     method: str = DEFAULT_METHOD,
     genome: str | None = None,
     **options: Any,
-) -> "Segmentation":
+) -> Segmentation:
     """Segment log2 ratios, which are taken as centred. Probes may come in any order.
 
     `baf` holds B-allele frequencies, NaN where a probe is no SNP, and `normal_baf` those of a
     matched normal. Other keywords are the method's parameters (`alpha=0.05`) and those of calling
     (`sex="male"`).
     """
-    from cghflow.segmentation import stage
-
     method, values = checked_name(method), as_floats("log2", log2)
     shared = {
         name: options.pop(name) for name in options_of(SegmentationParameters) & options.keys()
@@ -135,8 +132,10 @@ def segment(
     false = list(false_probes(profile).values())
     kept = np.flatnonzero(~np.any(false, axis=0)) if false else slice(None)
     sample = _sample(profile.take(kept), genome)
-    fit = stage.segment(sample, method, parameters)
-    return Segmentation(coordinates, order, kept, fit, lambda: stage.call(sample, fit, parameters))
+    fit = segmentation.segment(sample, method, parameters)
+    return Segmentation(
+        coordinates, order, kept, fit, lambda: segmentation.call(sample, fit, parameters)
+    )
 
 
 def _profile(
@@ -178,12 +177,12 @@ class Segmentation:
         self.fitted[order] = fitted
 
     @cached_property
-    def segments(self) -> "pd.DataFrame":
+    def segments(self) -> pd.DataFrame:
         """chromosome, start, end, probes, mean; in genome order."""
         return self._runs(self._segments, "mean")
 
     @cached_property
-    def calls(self) -> "pd.DataFrame":
+    def calls(self) -> pd.DataFrame:
         """chromosome, start, end, probes, call, log2, q_value, copy_number, extent; with
         alleles also minor_copies and cell_fraction."""
         calls = self._called.calls
@@ -199,10 +198,8 @@ class Segmentation:
         )
 
     @cached_property
-    def copy_numbers(self) -> "pd.DataFrame":
+    def copy_numbers(self) -> pd.DataFrame:
         """chromosome, start, end, copy_number, minor_copies; NaN where not determined."""
-        import pandas as pd
-
         states, codes = self._called.states, self._coordinates.codes[self._order]
         firsts = self._order[np.searchsorted(codes, [state.chromosome for state in states])]
         names = ("start", "end", "copy_number", "minor_copies")
@@ -216,7 +213,7 @@ class Segmentation:
         return self._called.alleles
 
     @cached_property
-    def bands(self) -> "pd.DataFrame | None":
+    def bands(self) -> pd.DataFrame | None:
         """chromosome, start, end, probes, minor_frequency: `alleles.bands` with their places."""
         return self._runs(self.alleles.bands, "minor_frequency") if self.alleles else None
 
@@ -224,12 +221,10 @@ class Segmentation:
     def _called(self) -> Fit:
         return self._call()
 
-    def _runs(self, runs: Segments, name: str) -> "pd.DataFrame":
+    def _runs(self, runs: Segments, name: str) -> pd.DataFrame:
         return self._table(runs.bounds[:-1], np.diff(runs.bounds), {name: runs.mean})
 
-    def _table(self, first: Integers, probes: Integers, more: dict[str, Any]) -> "pd.DataFrame":
-        import pandas as pd
-
+    def _table(self, first: Integers, probes: Integers, more: dict[str, Any]) -> pd.DataFrame:
         start, end = self._order[first], self._order[first + probes - 1]
         place = {
             "chromosome": self._coordinates.labels_at(start),

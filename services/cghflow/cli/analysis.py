@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from rich import progress
+lazy from rich.console import Console
 
 from cghflow.model.errors import printable
-
-if TYPE_CHECKING:
-    from cghflow.pipeline.result import SampleResult
+lazy from cghflow.pipeline.result import SampleResult
 
 Inputs = Annotated[
     list[Path] | None,
@@ -25,7 +25,7 @@ OverwriteOption = Annotated[
 ]
 
 
-def show(results: Iterable["SampleResult"], out: Path | None, expected: int) -> None:
+def show(results: Iterable[SampleResult], out: Path | None, expected: int) -> None:
     """End with one line per sample, and exit 1 if any failed."""
     outcomes = [(result.ok, _line(result)) for result in _with_progress(results, expected)]
     print("\n".join(printable(line) for _, line in outcomes), flush=True)
@@ -35,15 +35,13 @@ def show(results: Iterable["SampleResult"], out: Path | None, expected: int) -> 
         raise typer.Exit(1)
 
 
-def _with_progress(results: Iterable["SampleResult"], expected: int) -> Iterator["SampleResult"]:
+def _with_progress(results: Iterable[SampleResult], expected: int) -> Iterator[SampleResult]:
     """A table may hold more samples than the inputs that were counted."""
     if not sys.stderr.isatty():
         for done, result in enumerate(results, 1):
             print(f"Done {done} of {max(done, expected)}", file=sys.stderr, flush=True)
             yield result
         return
-    from rich import progress
-    from rich.console import Console
 
     columns = (
         progress.SpinnerColumn(),
@@ -59,7 +57,7 @@ def _with_progress(results: Iterable["SampleResult"], expected: int) -> Iterator
             yield result
 
 
-def _line(result: "SampleResult") -> str:
+def _line(result: SampleResult) -> str:
     if not result.ok:
         return f"{result.name}: FAILED. {result.error}"
     document = result.document

@@ -8,6 +8,7 @@ import typer
 
 from cghflow.cli.options import with_options
 from cghflow.cohort.parameters import SegParameters
+lazy from cghflow.api.batches import cohort
 
 
 @with_options(SegParameters)
@@ -19,8 +20,6 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Find the gains and losses that recur across samples."""
-    from cghflow.api.batches import cohort
-
     files = cohort(inputs, out=out, **options)
     summary = json.loads(files["cohort.json"])
     for kind in ("note", "warning"):

@@ -2,10 +2,11 @@
 
 import sys
 
+lazy from numba.core import event
+
 
 def announce_compiling() -> None:
     """Says so once, if numba has to compile anything."""
-    from numba.core import event
 
     class Announcer(event.Listener):
         said = False

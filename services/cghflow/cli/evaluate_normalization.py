@@ -4,8 +4,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import track
 
 from cghflow.model.errors import blaming
+lazy from cghflow.evaluation import chen
+lazy from cghflow.evaluation.chen_figure import draw_distances
 
 _PAPER_DENSITIES = (40_000, 300_000)
 
@@ -27,12 +31,6 @@ def command(
     seed: Annotated[int, typer.Option(min=0, help="Seed of the simulated arrays.")] = 0,
 ) -> None:
     """Repeat the experiment of Chen et al. (2008): four ridge curves, lowess and the default."""
-    from rich.console import Console
-    from rich.progress import track
-
-    from cghflow.evaluation import chen
-    from cghflow.evaluation.chen_figure import draw_distances
-
     with blaming(f"Cannot write to {out}", "Check --out."):
         out.mkdir(parents=True, exist_ok=True)
     densities = sorted(set(probes or _PAPER_DENSITIES))

@@ -13,6 +13,16 @@ from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError, blaming
 from cghflow.model.files import InputFile
 from cghflow.pipeline.parameters import Parameters, check_parameters
+lazy from cghflow.evaluation import lai, lai_figures
+lazy from cghflow.evaluation.lai_figures import stacked_fits
+lazy from cghflow.model.chromosomes import chromosome_code
+lazy from cghflow.model.raw import Unreadable
+lazy from cghflow.pipeline.direct import centred_sample
+lazy from cghflow.pipeline.stages import ingest
+lazy from cghflow.pipeline.submission import UniqueNames
+lazy from cghflow.reporting.folder import folder_name
+lazy from cghflow.segmentation.registry import MethodName
+lazy from cghflow.segmentation.stage import segment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +67,6 @@ def command(
 def _compare_on_simulations(
     parameters: Parameters, replicates: int, anywhere: bool, out: Path
 ) -> None:
-    from cghflow.evaluation import lai, lai_figures
-
     options: dict[str, dict[str, str]] = {method: {} for method in parameters.methods}
     for key, value in parameters.method_options.items():
         method, _, name = key.partition(".")
@@ -94,16 +102,6 @@ def _aligned(row: list[str]) -> str:
 def _compare_on_file(
     file: InputFile, parameters: Parameters, chromosome: str | None, out: Path
 ) -> None:
-    from cghflow.evaluation.lai_figures import stacked_fits
-    from cghflow.model.chromosomes import chromosome_code
-    from cghflow.model.raw import Unreadable
-    from cghflow.pipeline.direct import centred_sample
-    from cghflow.pipeline.stages import ingest
-    from cghflow.pipeline.submission import UniqueNames
-    from cghflow.reporting.folder import folder_name
-    from cghflow.segmentation.registry import MethodName
-    from cghflow.segmentation.stage import segment
-
     names = UniqueNames()
     for raw in ingest((file,), parameters):
         if isinstance(raw, Unreadable):

@@ -10,6 +10,9 @@ from cghflow.model.errors import InputError
 from cghflow.pipeline.options import parse_options
 from cghflow.reporting.folder import FolderFiles, folder_name, result_folders, save_files
 from cghflow.reporting.parameters import ExportParameters
+lazy from cghflow.reporting.exports.registry import Exporter
+lazy from cghflow.reporting.exports.subject import Subject
+lazy from cghflow.reporting.stored import read_result
 
 
 @with_options(ExportParameters)
@@ -19,10 +22,6 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Write results as VCF, BED, bedGraph or ISCN, or in ASCAT, GISTIC or cBioPortal form."""
-    from cghflow.reporting.exports.registry import Exporter
-    from cghflow.reporting.exports.subject import Subject
-    from cghflow.reporting.stored import read_result
-
     parameters = parse_options(ExportParameters, options)
     exporter = Exporter(parameters.formats, parameters.study)
     folders = {folder.resolve(): folder for path in results for folder in result_folders(path)}

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import numpy as np
 
 from cghflow.cli.options import with_options
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError, printable
 from cghflow.model.files import InputFile
 from cghflow.pipeline.options import parse_options
-
-if TYPE_CHECKING:
-    from cghflow.model.raw import RawSample, Spots
+lazy from cghflow.ingestion.scan import format_name
+lazy from cghflow.ingestion.stage import group_files, ingest
+lazy from cghflow.model.chromosomes import NAMES
+lazy from cghflow.model.raw import RawSample, Spots
+lazy from cghflow.model.variables import VARIABLES
+lazy from cghflow.references.builds import installed_references
 
 
 @with_options(IngestionParameters)
@@ -22,11 +26,6 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Show how files are read: format, samples, probes, scale, dye and build."""
-    from cghflow.ingestion.scan import format_name
-    from cghflow.ingestion.stage import group_files, ingest
-    from cghflow.model.raw import RawSample
-    from cghflow.references.builds import installed_references
-
     parameters = parse_options(
         IngestionParameters, {"references": installed_references(), **options}
     )
@@ -56,7 +55,7 @@ def _print(text: str, err: bool = False) -> None:
     typer.echo(printable(text), err=err)
 
 
-def _describe(sample: "RawSample") -> Iterator[tuple[str, str]]:
+def _describe(sample: RawSample) -> Iterator[tuple[str, str]]:
     for spots in sample.hybridizations:
         yield from _describe_spots(spots)
     yield "build", f"{sample.genome} ({sample.genome_source})" if sample.genome else "not stated"
@@ -64,12 +63,7 @@ def _describe(sample: "RawSample") -> Iterator[tuple[str, str]]:
         yield finding.severity, finding.message
 
 
-def _describe_spots(spots: "Spots") -> Iterator[tuple[str, str]]:
-    import numpy as np
-
-    from cghflow.model.chromosomes import NAMES
-    from cghflow.model.variables import VARIABLES
-
+def _describe_spots(spots: Spots) -> Iterator[tuple[str, str]]:
     source = spots.source
     yield "format", source.format
     if source.barcode:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
+lazy from msgspec import inspect as types
+lazy from msgspec.inspect import type_info
 
 from cghflow.segmentation.registry import DEFAULT_METHOD, METHODS, checked_name, method_module
 
@@ -46,8 +48,6 @@ def _indented(text: str, lead: str) -> str:
 
 
 def _fields(method: str) -> tuple[Any, ...]:
-    from msgspec.inspect import type_info
-
     struct: Any = type_info(method_module(method).Parameters)
     return tuple(struct.fields)
 
@@ -58,8 +58,6 @@ def _setting(field: Any) -> str:
 
 
 def _allowed(kind: Any) -> Iterator[str]:
-    from msgspec import inspect as types
-
     match kind:
         case types.Metadata():
             yield from _allowed(kind.type)

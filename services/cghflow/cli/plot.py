@@ -8,6 +8,7 @@ import typer
 from cghflow.model.errors import InputError, blaming
 from cghflow.reporting.folder import FolderFiles, is_result
 from cghflow.reporting.parameters import View
+lazy from cghflow.reporting.figures.views import draw, picture
 
 
 def command(
@@ -21,8 +22,6 @@ def command(
     dpi: Annotated[int, typer.Option(min=50, max=600, help="Dots per inch.")] = 200,
 ) -> None:
     """Draw a view of a stored result as PNG, SVG or PDF."""
-    from cghflow.reporting.figures.views import draw, picture
-
     if not is_result(result):
         raise InputError(f"{result} is no result folder. Give that of one sample.")
     content = picture(

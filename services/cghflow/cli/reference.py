@@ -3,15 +3,21 @@
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from msgspec.structs import replace
 
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
-
-if TYPE_CHECKING:
-    from cghflow.model.genome import CancerList, Genome
+lazy from cghflow.annotation.qc.limits import BUILT_IN
+lazy from cghflow.model.genome import CancerList, Genome
+lazy from cghflow.references import builds, ucsc
+lazy from cghflow.references.assemblies import assemble, table_version
+lazy from cghflow.references.builds import BUILDS, canonical_build, load_genome, read_reference
+lazy from cghflow.references.cancer_lists import read_cancer_list
+lazy from cghflow.references.catalogue import load_catalogue
+lazy from cghflow.references.installed import install, read_installed, uninstall
 
 command = typer.Typer(no_args_is_help=True, help="Add, list or remove builds and cancer genes.")
 
@@ -49,10 +55,6 @@ def add(
     ] = False,
 ) -> None:
     """Install a build's tables or a cancer-gene list. Later analyses use them."""
-    from msgspec.structs import replace
-
-    from cghflow.references.installed import install, read_installed
-
     reference = read_installed(name)
     tables = genes or bands or lengths or download
     if not (tables or cancer_genes):
@@ -76,13 +78,8 @@ def add(
 
 
 def _build(
-    name: str, earlier: "Genome | None", files: list[InputFile | None], url: str | None
-) -> "Genome":
-    from cghflow.model.genome import Genome
-    from cghflow.references import ucsc
-    from cghflow.references.assemblies import assemble
-    from cghflow.references.builds import BUILDS, canonical_build
-
+    name: str, earlier: Genome | None, files: list[InputFile | None], url: str | None
+) -> Genome:
     name = canonical_build(name)
     genes, bands, lengths = files
     with TemporaryDirectory() as folder:
@@ -93,13 +90,7 @@ def _build(
         return assemble(earlier or Genome(name=name, lengths={}), genes, bands, lengths)
 
 
-def _cancer_list(
-    name: str, file: InputFile, role: GeneRole | None, exclusive: bool
-) -> "CancerList":
-    from cghflow.model.genome import CancerList
-    from cghflow.references.assemblies import table_version
-    from cghflow.references.cancer_lists import read_cancer_list
-
+def _cancer_list(name: str, file: InputFile, role: GeneRole | None, exclusive: bool) -> CancerList:
     roles, without_role, unknown = read_cancer_list(file, role.value if role else None)
     if without_role:
         print(f"Left out {without_role} genes that are neither oncogenes nor suppressors.")
@@ -112,8 +103,6 @@ def _cancer_list(
 @command.command("list")
 def list_references() -> None:
     """Show the bundled and the added references, with the sources of their tables."""
-    from cghflow.references import builds
-
     print("Bundled:")
     for name in builds.BUILDS:
         print(f"  {_describe_build(name, ())}")
@@ -131,8 +120,6 @@ def list_references() -> None:
 @command.command()
 def remove(name: Annotated[str, typer.Argument(help="As given to `add`.")]) -> None:
     """Remove an added reference. The bundled tables of that build apply again."""
-    from cghflow.references.installed import uninstall
-
     uninstall(name)
     print(f"Removed {name}.")
 
@@ -140,23 +127,16 @@ def remove(name: Annotated[str, typer.Argument(help="As given to `add`.")]) -> N
 @command.command()
 def qc_profile() -> None:
     """Print the built-in QC limits, to edit and pass to --qc-profile."""
-    from cghflow.annotation.qc.limits import BUILT_IN
-
     print(BUILT_IN.read_text(encoding="utf-8"), end="")
 
 
 def _describe_added(file: InputFile) -> list[str]:
-    from cghflow.references.builds import read_reference
-
     reference = read_reference(file)
     lines = [_describe_build(reference.genome.name, (file,))] if reference.genome else []
     return lines + ([_describe_list(reference.cancer_list)] if reference.cancer_list else [])
 
 
 def _describe_build(name: str, references: tuple[InputFile, ...]) -> str:
-    from cghflow.references.builds import load_genome
-    from cghflow.references.catalogue import load_catalogue
-
     genome, catalogue = load_genome(name, references), load_catalogue(name, references)
     parts = [f"{len(genome.lengths)} chromosomes", f"{len(genome.bands)} bands", "no genes"]
     if catalogue:
@@ -168,6 +148,6 @@ def _describe_build(name: str, references: tuple[InputFile, ...]) -> str:
     return f"{name}{assembly}: {', '.join(parts)}"
 
 
-def _describe_list(listed: "CancerList") -> str:
+def _describe_list(listed: CancerList) -> str:
     scope = ", in place of the bundled list" if listed.exclusive else ""
     return f"{listed.name}: {len(listed.roles)} cancer genes{scope} ({listed.version})"

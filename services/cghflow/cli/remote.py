@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from msgspec import Meta
 
 from cghflow.cli.options import with_options
 from cghflow.pipeline.options import parse_options
-
-if TYPE_CHECKING:
-    from cghflow.client.client import Client
+lazy from cghflow.client.client import Client
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +22,6 @@ class ServerSettings:
 with_server = with_options(ServerSettings, into="remote", environment=True)
 
 
-def connect(remote: dict[str, Any]) -> "Client":
-    from cghflow.client.client import Client
-
+def connect(remote: dict[str, Any]) -> Client:
     settings = parse_options(ServerSettings, remote)
     return Client(settings.server, token=settings.token, tls=settings.tls, tls_ca=settings.tls_ca)

@@ -4,16 +4,16 @@ import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from cghflow.cli.remote import connect, with_server
 from cghflow.model.errors import InputError, printable
 from cghflow.model.files import InputFile
-
-if TYPE_CHECKING:
-    from cghflow.pipeline.reproduction import Reproduction
+lazy from cghflow.pipeline.reproduction import Reproduction, reproduce
+lazy from cghflow.pipeline.result import SampleResult
+lazy from cghflow.references.builds import reference_folder
 
 
 @with_server
@@ -47,11 +47,7 @@ def command(
         raise typer.Exit(1)
 
 
-def _of_folder(folder: Path, places: list[Path]) -> "Reproduction":
-    from cghflow.pipeline.reproduction import reproduce
-    from cghflow.pipeline.result import SampleResult
-    from cghflow.references.builds import reference_folder
-
+def _of_folder(folder: Path, places: list[Path]) -> Reproduction:
     folders = [p for p in (*places, folder.resolve().parent, reference_folder()) if p.is_dir()]
     candidates = [place for place in places if place.is_file()]
 
@@ -68,9 +64,7 @@ def _of_folder(folder: Path, places: list[Path]) -> "Reproduction":
     return reproduce(SampleResult.at(folder), find)
 
 
-def _of_run(run_id: str, remote: dict[str, Any]) -> Iterator["Reproduction"]:
-    from cghflow.pipeline.reproduction import reproduce
-
+def _of_run(run_id: str, remote: dict[str, Any]) -> Iterator[Reproduction]:
     with connect(remote) as client, tempfile.TemporaryDirectory() as scratch:
         copies: dict[str, Path] = {}
 

@@ -9,6 +9,8 @@ from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, show
 from cghflow.cli.compiling import announce_compiling
 from cghflow.cli.options import with_options
 from cghflow.pipeline.parameters import Parameters
+lazy from cghflow.pipeline.batch import Batch
+lazy from cghflow.sheets.local import plan
 
 ProtocolDirOption = Annotated[
     Path | None, typer.Option(help="Folder of further protocols.", envvar="CGHFLOW_PROTOCOL_DIR")
@@ -32,9 +34,6 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Analyse array files here, with no server."""
-    from cghflow.pipeline.batch import Batch
-    from cghflow.sheets.local import plan
-
     submissions, unopened = plan(inputs or (), options, sample_sheet, protocol_dir)
     results = Batch(out, overwrite).analyse(submissions, unopened, skip_existing)
     announce_compiling()

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import wraps
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy from google.protobuf.json_format import MessageToJson
 
 from cghflow.cli.analysis import OverwriteOption, show
 from cghflow.cli.options import Command, with_options
@@ -15,9 +16,13 @@ from cghflow.cli.remote import connect, with_server
 from cghflow.cohort.parameters import CohortParameters
 from cghflow.model.errors import InputError, printable
 from cghflow.pipeline.parameters import Parameters
+lazy from cghflow.client.client import Client
+lazy from cghflow.pipeline.batch import Batch
+lazy from cghflow.reporting.folder import write_folder
+lazy from cghflow.runtime.rpc.protobuf import state_name
 
-if TYPE_CHECKING:
-    from cghflow.client.client import Client
+# Evaluated only on use, so that reading a command's signature for the help loads no client.
+type Connected = Client
 
 command = typer.Typer(help="List and manage the runs of a server.")
 
@@ -62,16 +67,14 @@ def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     table = [header, *([printable(str(cell)) for cell in row] for row in rows)]
     widths = [max(len(row[column]) for row in table) for column in range(len(header))]
     for row in table:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
 
 
 def _time(stamp: Any) -> str:
     return f"{stamp.ToDatetime():%Y-%m-%d %H:%M:%S}Z"
 
 
-def _list(client: "Client", limit: int, **filters: str) -> None:
-    from cghflow.runtime.rpc.protobuf import state_name
-
+def _list(client: Connected, limit: int, **filters: str) -> None:
     rows = []
     for run in islice(client.runs(**filters), limit):
         names = ", ".join([sample.name for sample in run.samples[:3]] or [run.files[0].name])
@@ -83,7 +86,7 @@ def _list(client: "Client", limit: int, **filters: str) -> None:
 @command.command("list")
 @with_client
 def list_runs(
-    client: "Client",
+    client: Connected,
     state: Annotated[str, typer.Option(help="queued, running, succeeded, failed, cancelled.")] = "",
     qc: Annotated[str, typer.Option(help="pass, review or fail.")] = "",
     search: Annotated[str, typer.Option(help="Part of a sample, file, barcode or run id.")] = "",
@@ -95,16 +98,14 @@ def list_runs(
 
 @command.command()
 @with_client
-def get(client: "Client", run_id: RunId) -> None:
+def get(client: Connected, run_id: RunId) -> None:
     """Print a run as JSON."""
-    from google.protobuf.json_format import MessageToJson
-
     print(MessageToJson(client.get(run_id), preserving_proto_field_name=True))
 
 
 @command.command()
 @with_client
-def watch(client: "Client", run_id: RunId) -> None:
+def watch(client: Connected, run_id: RunId) -> None:
     """Wait for a run, and print a line per sample."""
     show(client.results(client.wait(run_id)), None, 1)
 
@@ -112,27 +113,25 @@ def watch(client: "Client", run_id: RunId) -> None:
 @command.command()
 @with_client
 def download(
-    client: "Client",
+    client: Connected,
     run_id: RunId,
     out: Out,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Wait for a run, and write its result folders."""
-    from cghflow.pipeline.batch import Batch
-
     show(Batch(out, overwrite).add(client.results(client.wait(run_id))), out, 1)
 
 
 @command.command()
 @with_client
-def cancel(client: "Client", run_id: RunId) -> None:
+def cancel(client: Connected, run_id: RunId) -> None:
     """Stop a run."""
     client.cancel(run_id)
 
 
 @command.command()
 @with_client
-def retry(client: "Client", run_id: RunId) -> None:
+def retry(client: Connected, run_id: RunId) -> None:
     """Run the failed and cancelled samples again."""
     client.retry(run_id)
 
@@ -141,7 +140,7 @@ def retry(client: "Client", run_id: RunId) -> None:
 @with_options(Parameters)
 @with_client
 def reanalyze(
-    client: "Client",
+    client: Connected,
     run_id: RunId,
     options: dict[str, Any],
     reset: Annotated[
@@ -154,7 +153,7 @@ def reanalyze(
 
 @command.command()
 @with_client
-def delete(client: "Client", run_id: RunId) -> None:
+def delete(client: Connected, run_id: RunId) -> None:
     """Remove a run and its data."""
     client.delete(run_id)
 
@@ -163,14 +162,12 @@ def delete(client: "Client", run_id: RunId) -> None:
 @with_options(CohortParameters)
 @with_client
 def cohort(
-    client: "Client",
+    client: Connected,
     run_ids: Annotated[list[str], typer.Argument(metavar="RUN...")],
     out: Out,
     options: dict[str, Any],
 ) -> None:
     """Summarize stored runs as `cghflow cohort` does."""
-    from cghflow.reporting.folder import write_folder
-
     if out.exists():
         raise InputError(f"{out} exists. Name a new folder with --out.")
     write_folder(client.cohort(run_ids, **options), out)
@@ -179,7 +176,7 @@ def cohort(
 
 @command.command()
 @with_client
-def audit(client: "Client", run: RunFilter = "", limit: Limit = 50) -> None:
+def audit(client: Connected, run: RunFilter = "", limit: Limit = 50) -> None:
     """List who did what."""
     entries = islice(client.audit(run), limit)
     rows = [(_time(e.time), e.actor, e.action, e.run_id, e.detail) for e in entries]
@@ -188,7 +185,7 @@ def audit(client: "Client", run: RunFilter = "", limit: Limit = 50) -> None:
 
 @command.command()
 @with_client
-def deliveries(client: "Client", run: RunFilter = "", limit: Limit = 50) -> None:
+def deliveries(client: Connected, run: RunFilter = "", limit: Limit = 50) -> None:
     """List webhook messages."""
     rows = [
         (d.delivery_id, d.run_id, d.destination, d.state, "".join(d.attempts[-1:]))
@@ -199,6 +196,6 @@ def deliveries(client: "Client", run: RunFilter = "", limit: Limit = 50) -> None
 
 @command.command()
 @with_client
-def redeliver(client: "Client", delivery: str) -> None:
+def redeliver(client: Connected, delivery: str) -> None:
     """Send a webhook message again."""
     client.redeliver(delivery)

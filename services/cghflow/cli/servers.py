@@ -10,14 +10,19 @@ from cghflow.model.errors import InputError
 from cghflow.pipeline.options import parse_options
 from cghflow.runtime.settings import KafkaSettings
 from cghflow.segmentation.registry import DEFAULT_METHOD, checked_name
+lazy from cghflow.gateway import embedded
+lazy from cghflow.gateway.service import run_gateway
+lazy from cghflow.pipeline.stages import STAGES
+lazy from cghflow.runtime.kafka.connection import explained
+lazy from cghflow.runtime.kafka.topics import create_topics
+lazy from cghflow.runtime.lifecycle import server_process
+lazy from cghflow.runtime.messages import queue_name
+lazy from cghflow.runtime.service import run_stage_service
 
 
 @with_settings(EmbeddedSettings)
 def serve(options: dict[str, Any]) -> None:
     """Run the gateway and every stage in one process, with no broker."""
-    from cghflow.gateway import embedded
-    from cghflow.runtime.lifecycle import server_process
-
     settings = parse_options(EmbeddedSettings, options)
     with server_process("serve"):
         embedded.serve(settings)
@@ -34,10 +39,6 @@ def service(
     ] = DEFAULT_METHOD,
 ) -> None:
     """Run one service on Kafka. A stage takes free ports unless it is given some."""
-    from cghflow.pipeline.stages import STAGES
-    from cghflow.runtime.lifecycle import server_process
-    from cghflow.runtime.messages import queue_name
-
     if name not in ("gateway", *STAGES):
         raise InputError(f"There is no service {name!r}. Choose gateway, {', '.join(STAGES)}.")
     if name != "gateway":  # so that any number of workers can share a host
@@ -45,12 +46,8 @@ def service(
     settings, method = parse_options(ServiceSettings, options), checked_name(method)
     with server_process(queue_name(name, method)):
         if name == "gateway":
-            from cghflow.gateway.service import run_gateway
-
             run_gateway(settings)
         else:
-            from cghflow.runtime.service import run_stage_service
-
             run_stage_service(name, method, settings)
 
 
@@ -67,9 +64,6 @@ def topics(
     ] = None,
 ) -> None:
     """Create the Kafka topics that are missing."""
-    from cghflow.runtime.kafka.connection import explained
-    from cghflow.runtime.kafka.topics import create_topics
-
     settings = parse_options(KafkaSettings, options)
     with explained(settings):
         created = create_topics(settings, partitions, replicas)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -12,10 +12,13 @@ from cghflow.cli.options import with_options
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError
 from cghflow.normalization.parameters import NormalizationParameters
-
-if TYPE_CHECKING:
-    from cghflow.model.raw import RawSample
-    from cghflow.pipeline.parameters import Parameters
+lazy from cghflow.model import codec
+lazy from cghflow.model.raw import RawSample, Unreadable
+lazy from cghflow.normalization.panel import build_panel
+lazy from cghflow.pipeline.direct import centred_sample, read_samples
+lazy from cghflow.pipeline.parameters import Parameters
+lazy from cghflow.pipeline.stages import encoded_quantile_target
+lazy from cghflow.sheets.local import plan
 
 OutFile = Annotated[Path, typer.Option(help="The file to write.", metavar="FILE")]
 
@@ -27,12 +30,8 @@ class ReadingParameters(NormalizationParameters, IngestionParameters):
 
 def read_all(
     inputs: list[Path] | None, options: dict[str, Any], out: Path
-) -> Iterator[tuple["RawSample", "Parameters"]]:
+) -> Iterator[tuple[RawSample, Parameters]]:
     """Stops at the first bad file: a side input that lacks an array in silence would mislead."""
-    from cghflow.model.raw import Unreadable
-    from cghflow.pipeline.direct import read_samples
-    from cghflow.sheets.local import plan
-
     if out.exists():
         raise InputError(f"{out} exists. Name a new file with --out.")
     submissions, unopened = plan(inputs or (), options)
@@ -47,10 +46,6 @@ def read_all(
 @with_options(ReadingParameters)
 def panel(inputs: Inputs = None, *, out: OutFile, options: dict[str, Any]) -> None:
     """Make a panel of normal arrays, for --normal-panel and --controls."""
-    from cghflow.model import codec
-    from cghflow.normalization.panel import build_panel
-    from cghflow.pipeline.direct import centred_sample
-
     panel = build_panel(centred_sample(*each) for each in read_all(inputs, options, out))
     out.write_bytes(codec.encode(panel))
     print(f"{out}: {len(panel.samples)} arrays, {panel.position.size:,} probes")
@@ -59,7 +54,5 @@ def panel(inputs: Inputs = None, *, out: OutFile, options: dict[str, Any]) -> No
 @with_options(IngestionParameters)
 def quantile_target(inputs: Inputs = None, *, out: OutFile, options: dict[str, Any]) -> None:
     """Save the reference channels' mean distribution, for --quantile-target."""
-    from cghflow.pipeline.stages import encoded_quantile_target
-
     out.write_bytes(encoded_quantile_target(raw for raw, _ in read_all(inputs, options, out)))
     print(out)

@@ -9,6 +9,7 @@ import typer
 from cghflow.cli.options import with_options
 from cghflow.evaluation.simulator.parameters import SimulationParameters
 from cghflow.pipeline.options import parse_options
+lazy from cghflow.evaluation.simulator.batch import write_batch
 
 
 @with_options(SimulationParameters)
@@ -17,8 +18,6 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Simulate arrays with known copy number, as files that `cghflow run` reads."""
-    from cghflow.evaluation.simulator.batch import write_batch
-
     parameters = parse_options(SimulationParameters, options)
     paths = write_batch(out, parameters)
     arrays = f"{len(paths)} array{'s' * (len(paths) > 1)}"

@@ -10,6 +10,7 @@ from cghflow.cli.analysis import Inputs, OverwriteOption, SheetOption, show
 from cghflow.cli.options import with_options
 from cghflow.cli.remote import connect, with_server
 from cghflow.pipeline.parameters import Parameters
+lazy from cghflow.pipeline.batch import Batch
 
 
 @with_options(Parameters)
@@ -30,8 +31,6 @@ def command(
     options: dict[str, Any],
 ) -> None:
     """Send array files to a server. Prints the run ids, or the results if it waits."""
-    from cghflow.pipeline.batch import Batch
-
     batch = Batch(out, overwrite)
     with connect(remote) as client:
         submitted = client.submit(

@@ -7,6 +7,7 @@ import typer
 from cghflow.cli.options import with_settings
 from cghflow.cli.storage import open_backend
 from cghflow.runtime.settings import StorageSettings
+lazy from cghflow.gateway.tokens import add_token, list_tokens, revoke_token
 
 command = typer.Typer(no_args_is_help=True, help="Make, list and revoke a server's tokens.")
 
@@ -20,8 +21,6 @@ def add(
     role: Literal["read", "submit", "admin"] = "submit",
 ) -> None:
     """Print a new token, once. From the first token on, the server takes no call without one."""
-    from cghflow.gateway.tokens import add_token
-
     print(add_token(open_backend(options, create=True).database, name, project, role))
 
 
@@ -29,8 +28,6 @@ def add(
 @with_settings(StorageSettings)
 def list_all(options: dict[str, Any]) -> None:
     """Print each token's name, project, role and state."""
-    from cghflow.gateway.tokens import list_tokens
-
     for token in list_tokens(open_backend(options).database):
         print(token.name, token.project, token.role, "revoked" if token.revoked else "valid")
 
@@ -39,6 +36,4 @@ def list_all(options: dict[str, Any]) -> None:
 @with_settings(StorageSettings)
 def revoke(name: str, options: dict[str, Any]) -> None:
     """Refuse a token from now on."""
-    from cghflow.gateway.tokens import revoke_token
-
     revoke_token(open_backend(options).database, name)

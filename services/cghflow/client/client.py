@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import grpc
+from google.protobuf.message import Message
 
 from cghflow.client.connection import TRANSFER_SECONDS, Connection
 from cghflow.cohort.parameters import CohortParameters
@@ -69,7 +70,7 @@ class Client:
         sample_sheet: str | Path | None = None,
         idempotency_key: str | None = None,
         **options: Any,
-    ) -> "Submitted":
+    ) -> Submitted:
         """Upload arrays and start a run for each, with the options of `cghflow run`."""
         options = {"references": installed_references()} | tidy_options(Parameters, options)
         parameters = self._send_options(parameters_pb2.Parameters(), Parameters, options)
@@ -84,7 +85,7 @@ class Client:
 
     def _submit_files(
         self, paths: list[Path], typed: Parameters, parameters: Any, key: str
-    ) -> "Submitted":
+    ) -> Submitted:
         files, unopened = open_files(paths)
         whole = files and (typed.quantile_batch or self._joins_arrays(typed.protocol))
         run_ids: list[str] = []
@@ -142,11 +143,11 @@ class Client:
     def cancel(self, run_id: str) -> api.Run:
         return self._run("CancelRun", api.CancelRunRequest(run_id=run_id))
 
-    def retry(self, run_id: str) -> "Submitted":
+    def retry(self, run_id: str) -> Submitted:
         self._run("RetryRun", api.RetryRunRequest(run_id=run_id))
         return Submitted(self, [run_id])
 
-    def reanalyze(self, run_id: str, *, reset: Sequence[str] = (), **options: Any) -> "Submitted":
+    def reanalyze(self, run_id: str, *, reset: Sequence[str] = (), **options: Any) -> Submitted:
         """A new version of a run with these options changed, and those in `reset` as by default."""
         request = api.ReanalyzeRunRequest(
             run_id=run_id,
@@ -232,7 +233,7 @@ class Client:
             raise ServerError(grpc.StatusCode.DATA_LOSS, "A stored file has changed on the server.")
         return content
 
-    def _send_options(self, message: protobuf.M, kind: type, options: Options) -> protobuf.M:
+    def _send_options[M: Message](self, message: M, kind: type, options: Options) -> M:
         options = tidy_options(kind, options)
         for file in side_inputs(parse_options(kind, options)):
             self._upload(file)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import grpc
 
@@ -11,8 +11,6 @@ from cghflow.model.errors import InputError, ServerError
 from cghflow.runtime.retry import persist
 from cghflow.runtime.rpc.channel import open_channel
 from cghflow.v1.gateway_pb2_grpc import GatewayServiceStub
-
-T = TypeVar("T")
 
 CALL_SECONDS = 60
 TRANSFER_SECONDS = 3600
@@ -42,12 +40,12 @@ class Connection:
     def call(self, method: str, request: Any) -> Any:
         return self.persist(lambda: self.start(method, request, CALL_SECONDS))
 
-    def persist(self, attempt: Callable[[], T]) -> T:
+    def persist[T](self, attempt: Callable[[], T]) -> T:
         """Repeats `attempt` while the gateway is away. A mistyped address fails soon."""
         seconds = self._patience if self._reached else _FIRST_CONTACT_SECONDS
         return persist(lambda: self._translated(attempt), seconds=seconds)
 
-    def _translated(self, attempt: Callable[[], T]) -> T:
+    def _translated[T](self, attempt: Callable[[], T]) -> T:
         try:
             answer = attempt()
         except grpc.RpcError as error:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import fisher_exact
 
 from cghflow.cohort.arms import ArmEvent
 from cghflow.cohort.inclusion import listed
@@ -96,7 +97,6 @@ def compare(events: Sequence[Peak | ArmEvent], groups: Groups) -> list[Differenc
 
     The events were chosen without regard to the groups, so the choice does not bias the test.
     """
-    from scipy.stats import fisher_exact
 
     def counts(samples: Integers) -> list[int]:
         return np.bincount(groups.of_sample[samples] + 1, minlength=3)[1:].tolist()

@@ -165,7 +165,7 @@ class _Reading:
         )
         order, zeros = np.lexsort((chromosomes, samples)), np.zeros(first.size)
         gaps = (samples[order], chromosomes[order], first, last, zeros, zeros)
-        table = SegTable._make([*table[:2], *map(np.append, table[2:], gaps)])
+        table = SegTable._make([*table[:2], *map(np.append, table[2:], gaps, strict=True)])
         table = table.where(table.start <= table.end)
         return table.where(np.lexsort((table.start, table.chromosome, table.sample)))
 

@@ -36,7 +36,7 @@ class SegTable(NamedTuple):
     value: Floats
     """Like the other numbers, NaN where missing."""
 
-    def where(self, rows: Flags | Integers) -> "SegTable":
+    def where(self, rows: Flags | Integers) -> SegTable:
         return SegTable._make([*self[:2], *(column[rows] for column in self[2:])])
 
 

@@ -49,7 +49,7 @@ def simulate_grid(
     for width, snr in product(WIDTHS, SIGNAL_TO_NOISE):
         if anywhere:
             start = random.integers(0, PROBES - width, (chromosomes, 1), endpoint=True)
-            sign = random.choice([-1.0, 1.0], (chromosomes, 1))
+            sign: Floats = random.choice(np.array([-1.0, 1.0]), (chromosomes, 1))
         else:
             start = np.full((chromosomes, 1), (PROBES - width) // 2)
             sign = np.ones((chromosomes, 1))

@@ -18,6 +18,9 @@ from sqlalchemy.exc import (
     OperationalError,
     TimeoutError,
 )
+lazy from alembic import command
+lazy from alembic.config import Config
+lazy from alembic.util import CommandError
 
 from cghflow.model.errors import InputError, ServerError
 
@@ -76,10 +79,6 @@ class Database:
             raise ServerError(code, message) from error
 
     def _upgrade(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-        from alembic.util import CommandError
-
         config = Config()
         config.set_main_option("script_location", "cghflow.gateway:migrations")
         with self.write(lock="*migration") as connection:

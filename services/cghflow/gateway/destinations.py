@@ -50,6 +50,6 @@ def read_destinations(path: Path | None) -> tuple[Destination, ...]:
 def _is_secret(text: str) -> bool:
     try:
         key = base64.b64decode(text.removeprefix("whsec_"), validate=True)
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         return False
     return len(key) >= _LEAST_SECRET_BYTES

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.json_format import ParseDict
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -25,7 +25,6 @@ from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.rpc.protobuf import state_name
 from cghflow.v1 import gateway_pb2 as api
 
-R = TypeVar("R", Run, AuditEntry, Delivery)
 PageRequest = api.ListRunsRequest | api.ListAuditEntriesRequest | api.ListDeliveriesRequest
 
 _PAGE, _LARGEST_PAGE = 50, 500
@@ -99,7 +98,7 @@ def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
     return column + ""
 
 
-def list_log(
+def list_log[R: (Run, AuditEntry, Delivery)](
     backend: Backend,
     caller: Caller,
     kind: type[R],
@@ -120,7 +119,7 @@ def count_states(backend: Backend, table: Table, states: Sequence[str]) -> dict[
         return dict.fromkeys(states, 0.0) | dict(connection.execute(counts).all())
 
 
-def _page(
+def _page[R: (Run, AuditEntry, Delivery)](
     connection: Connection, query: Select[Any], kind: type[R], request: PageRequest
 ) -> tuple[list[R], str]:
     table = kind.__table__

@@ -18,6 +18,8 @@ from cghflow.model.errors import InputError, ServerError
 from cghflow.pipeline.options import with_local_files
 from cghflow.runtime.rpc.access import Caller
 from cghflow.runtime.store import Keys
+lazy from cghflow.cohort.members import MEMBER_FILES, member_from_result
+lazy from cghflow.cohort.stage import summarize
 
 MAX_COHORT_RUNS = 10_000
 
@@ -65,9 +67,6 @@ def _stored(backend: Backend, key: str) -> Iterator[bytes]:
 def cohort_files(
     backend: Backend, caller: Caller, run_ids: Sequence[str], parameters: CohortParameters
 ) -> dict[str, bytes]:
-    from cghflow.cohort.members import MEMBER_FILES, member_from_result
-    from cghflow.cohort.stage import summarize
-
     if len(run_ids) > MAX_COHORT_RUNS:
         raise InputError(f"A cohort takes at most {MAX_COHORT_RUNS:,} runs.")
     chosen = []

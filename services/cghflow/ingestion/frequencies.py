@@ -55,6 +55,6 @@ def are_frequencies(values: Floats) -> bool:
         return False
     low, high = (np.mean(np.abs(values - end) < 0.12) for end in (0, 1))
     leaps = np.mean(np.abs(np.diff(values)) > 0.4)
-    return bool(min(low, high) > 0.1 and low + high > 0.4 and leaps > 0.2) and (
-        0.3 < values.mean() < 0.7
+    return bool(
+        min(low, high) > 0.1 and low + high > 0.4 and leaps > 0.2 and 0.3 < values.mean() < 0.7
     )

@@ -55,7 +55,7 @@ class Layout:
     intensity_only: Flags | None = None
     """Probes of a SNP array that are marked as telling no alleles apart."""
     build: str | None = None
-    platform: "Layout | None" = None
+    platform: Layout | None = None
     """A probe map that the file itself carries."""
     columns: str = ""
     """The file's column names, for messages."""

@@ -72,7 +72,7 @@ def with_alleles(
         return sample._replace(columns=columns, measure=measure)
 
     dealt = deal_alleles(table, [*(sample.name for sample in samples), *unread])
-    return list(map(extended, samples, dealt))
+    return list(map(extended, samples, dealt, strict=False))
 
 
 def entries(

@@ -38,7 +38,7 @@ class Pieces(NamedTuple):
     matched: bool = False
     """A matched normal has ruled inborn homozygosity out."""
 
-    def take(self, rows: Integers) -> "Pieces":
+    def take(self, rows: Integers) -> Pieces:
         own = {name: getattr(self, name)[rows] for name in ("log2", "error", "share", "size")}
         return self._replace(**own, imbalance=self.imbalance and self.imbalance.take(rows))
 

@@ -30,7 +30,7 @@ def rough_scores(pieces: Pieces, lattices: Lattices) -> Floats:
         np.sqrt(np.maximum((spread + k * on_spread) ** 2 - pieces.noise**2, 0)) for k in (-1, 1)
     )
     middle = (low + high) / 2 * (low > 0)
-    seen = np.column_stack((on_level, middle, high - middle, homozygous))
+    seen: Floats = np.column_stack((on_level, middle, high - middle, homozygous))
     pairs, pair = np.unique(lattices.anchor + 1j * lattices.response, return_inverse=True)
     ratios = np.exp2(np.clip((pieces.log2 - pairs.real[:, None]) / pairs.imag[:, None], -12, 12))
     chances = np.log(allelic_prior().copies, dtype=np.float32, order="C")

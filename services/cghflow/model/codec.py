@@ -5,7 +5,7 @@ type's name and everything else as MessagePack.
 """
 
 import io
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -16,8 +16,6 @@ from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 
 FORMAT_VERSION = 1
-
-T = TypeVar("T")
 
 
 def to_json(value: object) -> bytes:
@@ -60,7 +58,7 @@ def encode(value: object) -> bytes:
     return sink.getvalue()
 
 
-def decode(data: bytes | memoryview, kind: type[T]) -> T:
+def decode[T](data: bytes | memoryview, kind: type[T]) -> T:
     """Raises ValueError if the data are not a `kind` in a format that this release knows."""
     table = pa.ipc.open_file(pa.py_buffer(data)).read_all()
     table.validate(full=True)
@@ -82,7 +80,7 @@ def decode(data: bytes | memoryview, kind: type[T]) -> T:
     return msgspec.msgpack.decode(metadata[b"value"], type=kind, dec_hook=attach)
 
 
-def load(file: InputFile, kind: type[T], remedy: str) -> T:
+def load[T](file: InputFile, kind: type[T], remedy: str) -> T:
     """Read a side input that a cghflow command saved, such as a panel."""
     try:
         return decode(file.path.read_bytes(), kind)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from grpc import StatusCode
+lazy from grpc import StatusCode
 
 
 class InputError(ValueError):
@@ -18,7 +16,7 @@ class InputError(ValueError):
 class ServerError(RuntimeError):
     """A server refuses a call or cannot be reached. `code` is a `grpc.StatusCode`."""
 
-    def __init__(self, code: "StatusCode", message: str) -> None:
+    def __init__(self, code: StatusCode, message: str) -> None:
         super().__init__(message)
         self.code = code
 

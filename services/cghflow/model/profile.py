@@ -28,7 +28,7 @@ class Profile(ProbeVariables, frozen=True):
         codes = self.chromosome[self.bounds()[:-1]].tolist()
         return codes[0] != UNPLACED and len({*codes} - {X, Y}) < 5
 
-    def take(self, rows: Flags | Integers | slice) -> "Profile":
+    def take(self, rows: Flags | Integers | slice) -> Profile:
         return Profile(**{name: values[rows] for name, values in columns_of(self).items()})
 
 

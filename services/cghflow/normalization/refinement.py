@@ -152,7 +152,7 @@ def _solve(cells: _Cells, test_share: float, expected: Floats) -> _Solution:
         firmness = 1 / (1 + roughness / _PRIOR_FREEDOM)
         # The levels absorb any constant; the term of ones only pins it.
         spline = np.linalg.solve(products[:-1, :-1] + firmness * penalty + 1, products[:-1, -1])
-        roughness = spline @ penalty @ spline
+        roughness = float(spline @ penalty @ spline)
     misfit = products[-1, -1] - spline @ products[:-1, -1] - firmness * roughness
     misfit += _PRIOR_FREEDOM * np.log1p(roughness / _PRIOR_FREEDOM)
     fitted = cells.ratio - np.einsum("ij,j->i", within, np.append(-spline, 1))

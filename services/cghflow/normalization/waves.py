@@ -96,4 +96,4 @@ def fit_waves(log2: Floats, patterns: list[Floats], bounds: Integers) -> Floats:
         prior = (limit / 0.3) ** 2 * thinned.var(axis=1)
         pull = np.einsum("ik,k->i", design, np.clip(residual, -limit, limit))
         coefficients += np.linalg.solve(products + np.diag(prior + 1e-9), pull)
-    return np.asarray(sum(map(np.multiply, coefficients, patterns)))
+    return np.asarray(sum(map(np.multiply, coefficients, patterns, strict=False)))

@@ -5,14 +5,12 @@ another file. Pass contiguous, writable float64 and int64 arrays; anything else 
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use and release the GIL, so that threads and heartbeats keep running."""
     options = {"nogil": True, "error_model": "numpy"}
     try:

@@ -56,7 +56,7 @@ class Noise(Struct, frozen=True, dict=True):
         """The sd of an offset shared by a whole region: no length averages it away."""
         return min(0.02, 0.3 * self.sd)
 
-    def with_waves(self, share: float) -> "Noise":
+    def with_waves(self, share: float) -> Noise:
         """With waves of a usual length, whose sd is this share of a probe's."""
         return replace(self, waves=(Wave((share * self.sd) ** 2, 64.0),))
 

@@ -5,11 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
 
 from cghflow.model.arrays import Integers
-
-T = TypeVar("T")
 
 # Below this many probes, handing work to a thread costs more than it saves.
 _THREADED_FROM = 20_000
@@ -29,7 +26,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def over_chromosomes(work: Callable[[slice], T], bounds: Integers) -> list[T]:
+def over_chromosomes[T](work: Callable[[slice], T], bounds: Integers) -> list[T]:
     """`work(span)` for each chromosome, in order. `work` must not call this function."""
     spans = [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
     if len(spans) < 2 or bounds[-1] < _THREADED_FROM:

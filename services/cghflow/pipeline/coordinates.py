@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import pandas as pd
 
 from cghflow.model.arrays import Codes, Floats, Integers
 from cghflow.model.chromosomes import Y, chromosome_code, run_bounds
@@ -83,7 +84,6 @@ def _factorize(chromosome: Any, size: int) -> tuple[Integers, list[Any]]:
         bounds = run_bounds(chromosome)
         labels, index = np.unique(chromosome[bounds[:-1]], return_inverse=True)
         return np.repeat(index, np.diff(bounds)), labels.tolist()
-    import pandas as pd
 
     index, distinct = pd.factorize(chromosome)
     return index, list(distinct)

@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -34,11 +33,11 @@ from cghflow.pipeline.stages import (
 )
 from cghflow.pipeline.submission import Submission, UniqueNames, claim_samples, timestamp
 from cghflow.segmentation.registry import MethodName
+lazy from cghflow.ingestion.stage import listed_samples
+lazy from cghflow.numerics.medians import moving_median
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-R = TypeVar("R")
 Claimed = tuple[Submission, RawSample | Unreadable | SampleResult]
 Stored = Callable[[Submission, str, str], SampleResult | None]
 """The result that need not be made again, by a sample's name in its file and in the outputs."""
@@ -129,8 +128,6 @@ def _with_batch_target(submissions: Sequence[Submission], folder: Path) -> list[
 
 def _load_kernels() -> None:
     """numba takes half a second to start, which can pass while the first file is parsed."""
-    from cghflow.numerics.medians import moving_median
-
     moving_median(np.zeros(3), np.array([0, 3]), 3)
 
 
@@ -154,8 +151,6 @@ def _read(group: list[Submission]) -> Iterator[tuple[Submission, RawSample | Unr
 
 def _all_stored(group: list[Submission], stored: Stored) -> list[Claimed]:
     """Every sample's result if all have one, which the files' headers are enough to tell."""
-    from cghflow.ingestion.stage import listed_samples
-
     kept: dict[str, Claimed] = {}
     with suppress(Exception):  # reading them will meet it again, and report it
         listed = listed_samples(group[0].files, group[0].parameters)
@@ -175,7 +170,7 @@ def _start_reading(group: list[Submission]) -> Iterator[Claimed]:
     return chain((head.popleft() for _ in range(len(head))), samples)
 
 
-def _in_order(
+def _in_order[T, R](
     pool: ThreadPoolExecutor, work: Callable[[T], R], items: Iterable[T], ahead: int
 ) -> Iterator[R]:
     """Like `pool.map`, which before Python 3.14 would take all the items at once."""

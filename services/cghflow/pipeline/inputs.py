@@ -4,22 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Union
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
+lazy import pandas as pd
 
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.numerics.threads import core_count
 from cghflow.pipeline.parameters import Parameters
 from cghflow.pipeline.result import SampleResult
+lazy from cghflow.ingestion.stage import group_files
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Input = Union[str, PathLike[str], "pd.DataFrame"]
-Inputs = Input | Iterable[Input]
+type Input = str | PathLike[str] | pd.DataFrame
+type Inputs = Input | Iterable[Input]
 
 
 def as_paths(inputs: Inputs, scratch: Path) -> list[Path]:
@@ -33,8 +32,6 @@ def as_paths(inputs: Inputs, scratch: Path) -> list[Path]:
 
 
 def _saved(frame: object, folder: Path) -> Path:
-    import pandas as pd
-
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Give paths or pandas DataFrames, not a {type(frame).__name__}.")
     # An index without a name holds either the probes' names or mere row numbers.
@@ -69,7 +66,6 @@ def group_arrays(files: Sequence[InputFile], parameters: Parameters) -> list[tup
     # A sample that is asked for by name need only be in one of the files.
     if len(files) < 2 or parameters.samples:
         return [tuple(files)] if files else []
-    from cghflow.ingestion.stage import group_files
 
     return group_files(files, parameters)
 

@@ -9,14 +9,13 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
 import msgspec
 
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 
-T = TypeVar("T")
 Options = Mapping[str, Any]
 FileOpener = Callable[[Any], InputFile]
 
@@ -126,7 +125,7 @@ def _text(option: Option, value: object) -> str:
     return text
 
 
-def parse_options(kind: type[T], options: Options) -> T:
+def parse_options[T](kind: type[T], options: Options) -> T:
     def as_is(expected: type, value: Any) -> Any:
         return Path(value) if expected is Path else value
 
@@ -147,7 +146,7 @@ def to_plain(value: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(value, enc_hook=InputFile.described))
 
 
-def narrow(parameters: object, kind: type[T]) -> T:
+def narrow[T](parameters: object, kind: type[T]) -> T:
     """The part of the parameters that one stage takes."""
     names = options_of(cast(type, kind))
     return kind(**{name: getattr(parameters, name) for name in names})

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from cghflow.model.errors import InputError
 from cghflow.reporting.document import Document, read_document
 from cghflow.reporting.folder import FolderFiles, folder_name, write_folder
 from cghflow.reporting.parameters import View
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
+lazy from cghflow.reporting.figures.views import draw, picture
+lazy from cghflow.reporting.page.render import render
 
 _TEXT_COLUMNS = (
     *("probe", "gene", "ID", "chromosome", "chrom", "call", "role", "cytoband"),
@@ -66,36 +67,34 @@ class SampleResult:
         return self.document["summary"]
 
     @property
-    def calls(self) -> "pd.DataFrame":
+    def calls(self) -> pd.DataFrame:
         return self.table("calls.tsv")
 
     @property
-    def copy_numbers(self) -> "pd.DataFrame":
+    def copy_numbers(self) -> pd.DataFrame:
         if "copy_numbers.tsv" not in self.files:
             raise InputError(f"{self.name} is older than copy_numbers.tsv. Analyse it again.")
         return self.table("copy_numbers.tsv")
 
     @property
-    def segments(self) -> "pd.DataFrame":
+    def segments(self) -> pd.DataFrame:
         table = self.table("segments.seg").drop(columns="ID")
         return table.set_axis(["chromosome", "start", "end", "probes", "mean"], axis=1)
 
     @property
-    def probes(self) -> "pd.DataFrame":
+    def probes(self) -> pd.DataFrame:
         return self.table("probes.tsv")
 
     @property
-    def genes(self) -> "pd.DataFrame":
+    def genes(self) -> pd.DataFrame:
         return self.table("genes.tsv")
 
-    def table(self, path: str) -> "pd.DataFrame":
+    def table(self, path: str) -> pd.DataFrame:
         """Any of the tables, such as `methods/cbs/calls.tsv`."""
         return _frame(self.files[path])
 
-    def plot(self, view: View = "genome", region: str | None = None) -> "Figure":
+    def plot(self, view: View = "genome", region: str | None = None) -> Figure:
         """A matplotlib figure of any view that `cghflow plot` draws."""
-        from cghflow.reporting.figures.views import draw
-
         return draw(self.files, self.folder or self.name, view, region)
 
     def write(self, out: str | Path, overwrite: bool = False) -> Path:
@@ -108,8 +107,6 @@ class SampleResult:
     def _repr_html_(self) -> str | None:
         if not self.ok:
             return None
-        from cghflow.reporting.figures.views import picture
-        from cghflow.reporting.page.render import render
 
         genome = picture(self.plot(), "png", 100)
         return render("notebook.html", result=self.document, genome=genome).decode()
@@ -124,7 +121,7 @@ class SampleResult:
 class CohortResult(dict[str, bytes]):
     """The files of `cghflow cohort`, by name."""
 
-    def table(self, path: str) -> "pd.DataFrame":
+    def table(self, path: str) -> pd.DataFrame:
         """Any of the tables, such as `peaks.tsv`."""
         return _frame(self[path])
 
@@ -132,9 +129,7 @@ class CohortResult(dict[str, bytes]):
         return f"<CohortResult: {', '.join(self)}>"
 
 
-def _frame(content: bytes) -> "pd.DataFrame":
-    import pandas as pd
-
+def _frame(content: bytes) -> pd.DataFrame:
     text = dict.fromkeys(_TEXT_COLUMNS, str)
     table = pd.read_csv(
         BytesIO(content), sep="\t", dtype=text, keep_default_na=False, na_values=[""]

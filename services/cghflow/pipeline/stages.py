@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 from cghflow.annotation.parameters import AnnotationParameters
 from cghflow.centralization.parameters import CentralizationParameters
@@ -28,8 +28,7 @@ from cghflow.pipeline.parameters import Parameters
 from cghflow.reporting.parameters import ReportingParameters
 from cghflow.segmentation.parameters import CallingParameters, FitParameters
 from cghflow.segmentation.registry import MethodName
-
-T = TypeVar("T")
+lazy from cghflow.normalization.quantiles import quantile_target
 
 Files = Iterable[InputFile]
 Found = Iterator[RawSample | Unreadable]
@@ -41,12 +40,12 @@ Analyses = Sequence[Analysis]
 class Values(dict[Any, Any]):
     """What is known of a sample so far, each value under its type."""
 
-    def __getitem__(self, kind: type[T]) -> T:
+    def __getitem__[T](self, kind: type[T]) -> T:
         return cast(T, super().__getitem__(kind))
 
 
 @dataclass(frozen=True)
-class Step(Generic[T]):
+class Step[T]:
     """A pure function `(*takes, parameters) -> gives`. A server keeps what each step gives."""
 
     function: str
@@ -82,7 +81,7 @@ class Stage:
         self.gathers = any(Analyses in step.takes for step in steps)
 
     @cached_property
-    def successor(self) -> "Stage | None":
+    def successor(self) -> Stage | None:
         return next(iter(PIPELINE[PIPELINE.index(self) + 1 :]), None)
 
     @cached_property
@@ -173,6 +172,4 @@ def probe_count(value: object) -> int:
 
 def encoded_quantile_target(samples: Iterable[RawSample]) -> bytes:
     """The one step that takes a whole batch."""
-    from cghflow.normalization.quantiles import quantile_target
-
     return codec.encode(quantile_target(samples))

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, islice
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -49,10 +49,7 @@ class Named(Protocol):
     def name(self) -> str: ...
 
 
-N = TypeVar("N", bound=Named)
-
-
-def claim_samples(
+def claim_samples[N: Named](
     samples: Iterable[N | Unreadable], submissions: Sequence[Submission]
 ) -> Iterator[tuple[Submission, N | Unreadable]]:
     """Deal the samples of some files out to the submissions of those files."""

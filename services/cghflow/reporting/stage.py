@@ -17,6 +17,7 @@ from cghflow.reporting.parameters import ReportingParameters
 from cghflow.reporting.seg import seg_file, seg_rows
 from cghflow.reporting.stored import STORED_FILE, stored_file
 from cghflow.reporting.summary import result_document
+lazy from cghflow.reporting.exports.registry import export_files
 
 
 def report(
@@ -50,8 +51,6 @@ def report(
         if consensus is not None:
             files["consensus.tsv"] = tables.records_tsv(tables.CONSENSUS_COLUMNS, consensus)
         if parameters.exports:
-            from cghflow.reporting.exports.registry import export_files
-
             release_after(profile.log2.size)
             files |= export_files(name, profile, analysis, genome, parameters.exports)
         return files

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -44,8 +44,6 @@ from cghflow.runtime.messages import (
 )
 from cghflow.runtime.store import Keys, Store
 from cghflow.segmentation.registry import MethodName
-
-T = TypeVar("T")
 
 
 def digest(*parts: object) -> str:
@@ -114,7 +112,7 @@ class JobRun:
         own = narrow(self._parameters, step.parameters)
         return f"{self._job.ticket.lineage}/{digest(code_version(), step.function, own, inputs)}"
 
-    def _load(self, name: str, kind: type[T]) -> T:
+    def _load[T](self, name: str, kind: type[T]) -> T:
         value = codec.decode(self._store.get(self._keys.work(name)), kind)
         self.probes += probe_count(value)
         return value
@@ -122,7 +120,7 @@ class JobRun:
     def _fetch(self, file: InputFile) -> InputFile:
         return self._store.fetch(self._keys, file, self._scratch)
 
-    def _call(self, step: Step[T]) -> T:
+    def _call[T](self, step: Step[T]) -> T:
         for kind in step.takes:
             if kind not in self._values:
                 self._values[kind] = self._load(self._names[kind], kind)

@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,10 +22,10 @@ from cghflow.runtime.logs import start_logging
 from cghflow.runtime.metrics import Metrics
 from cghflow.runtime.retry import persist
 from cghflow.runtime.settings import NetworkSettings
+lazy from cghflow.evaluation.simulator.arrays import simulate_array
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 _START_SECONDS = 60
 
@@ -52,7 +51,7 @@ def server_process(name: str) -> Iterator[None]:
         os._exit(status)
 
 
-def patiently(connect: Callable[[], T]) -> T:
+def patiently[T](connect: Callable[[], T]) -> T:
     """A service often starts just when a broker or the database is away, for the same cause."""
     return persist(connect, "waiting to start", seconds=_START_SECONDS)
 
@@ -80,8 +79,6 @@ def warm(stages: Sequence[Stage], methods: Sequence[str]) -> None:
     for step in (step for stage in stages for step in stage.steps):
         step.load()
     if compiling := [stage for stage in stages if stage.compiles]:
-        from cghflow.evaluation.simulator.arrays import simulate_array
-
         raw = simulate_array(SimulationParameters(probes=6000)).raw()
         leading = SAMPLE_STAGES[: SAMPLE_STAGES.index(compiling[-1]) + 1]
         [spots] = raw.hybridizations

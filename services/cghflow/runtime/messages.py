@@ -4,7 +4,7 @@ Messages are JSON and carry references, never probes.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
@@ -13,8 +13,6 @@ from cghflow.model.files import InputFile
 from cghflow.pipeline.stages import STAGES
 from cghflow.pipeline.submission import Submission
 from cghflow.segmentation.registry import METHODS
-
-T = TypeVar("T")
 
 FORMAT_VERSION = 1
 EVENTS = "events"
@@ -128,6 +126,6 @@ def dumps(message: object) -> bytes:
     return msgspec.json.encode(message, enc_hook=InputFile.described)
 
 
-def loads(data: bytes | str, kind: type[T] | Any) -> T:
+def loads[T](data: bytes | str, kind: type[T] | Any) -> T:
     """Raises msgspec.DecodeError."""
     return msgspec.json.decode(data, type=kind, dec_hook=lambda _, file: InputFile(**file))

@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable
 from math import inf
-from typing import TypeVar
 
 import tenacity
 from grpc import StatusCode
@@ -13,8 +12,6 @@ from obstore.exceptions import GenericError as StoreAway
 from cghflow.model.errors import ServerError
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 def may_pass(error: BaseException) -> bool:
@@ -27,7 +24,7 @@ def may_pass(error: BaseException) -> bool:
     return isinstance(error, OSError | MemoryError | StoreAway)
 
 
-def persist(
+def persist[T](
     attempt: Callable[[], T],
     warning: str | None = None,
     *,

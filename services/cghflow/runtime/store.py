@@ -132,7 +132,7 @@ class Store:
         if self.folder:
             shutil.rmtree(self.folder / prefix, ignore_errors=True)
 
-    def fetch(self, keys: "Keys", file: InputFile, scratch: Path) -> InputFile:
+    def fetch(self, keys: Keys, file: InputFile, scratch: Path) -> InputFile:
         """An upload with a path to read it at, perhaps in `scratch`. Raises FileNotFoundError."""
         key = keys.file(file)
         if self.folder:

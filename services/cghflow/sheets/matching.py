@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import Generic, TypeVar
 
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 from cghflow.sheets.reading import SheetRow
-
-H = TypeVar("H")
+lazy from cghflow.ingestion.scan import read_barcode, subarray_of
 
 
 class Missing(InputError):
     """The file is not there. In a watched folder, it may still come."""
 
 
-class ArrayFiles(Generic[H]):
+class ArrayFiles[H]:
     """Candidate files, wherever they lie. `H` is a handle that costs nothing until opened."""
 
     def __init__(
@@ -72,8 +70,6 @@ class ArrayFiles(Generic[H]):
 
 
 def _fits(barcode: str, row: SheetRow) -> bool:
-    from cghflow.ingestion.scan import subarray_of
-
     slide, _, place = barcode.partition("_")
     row_slide, _, row_place = row.barcode.partition("_")
     spellings = {"", place, str(subarray_of(barcode) or "") if place else "1"}
@@ -86,7 +82,7 @@ def relative_name(written: str) -> str:
     return path.name if path.drive else path.as_posix()
 
 
-def by_name(handles: dict[str, H]) -> Callable[[str], H | None]:
+def by_name[H](handles: dict[str, H]) -> Callable[[str], H | None]:
     """Finds a name as it is written, else its last part, else that in any letter case."""
     folded: dict[str, list[H]] = {}
     for name, handle in handles.items():
@@ -102,9 +98,7 @@ def by_name(handles: dict[str, H]) -> Callable[[str], H | None]:
 
 
 def barcode_at(path: Path) -> str | None:
-    from cghflow.ingestion.scan import read_barcode
-
     try:
         return read_barcode(path)
-    except (InputError, OSError):
+    except InputError, OSError:
         return None

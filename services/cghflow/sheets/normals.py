@@ -4,15 +4,14 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cghflow.ingestion.parameters import IngestionParameters
 from cghflow.model.errors import InputError
 from cghflow.sheets.matching import ArrayFiles
 from cghflow.sheets.reading import BLANK, SampleSheet, SheetRow
 from cghflow.tables.rows import column_key
-
-H = TypeVar("H")
+lazy from cghflow.ingestion.stage import listed_samples
 
 _HEADINGS = ("matchednormal", "normal", "germline")
 # A column of these says whether the row is a normal, or has one.
@@ -23,7 +22,7 @@ _NO_NORMAL = {*BLANK, "no", "none", "false"}
 _FILE_NAME = re.compile(r"(?i)\.(txt|tsv|csv|xlsx|gz|bz2|xz|zip)$")
 
 
-class Normal(NamedTuple, Generic[H]):
+class Normal[H](NamedTuple):
     written: str
     files: tuple[H, ...] = ()
     """Empty for a sample of the row's own table."""
@@ -32,7 +31,7 @@ class Normal(NamedTuple, Generic[H]):
     """Its file is not there, or not yet."""
 
 
-def find_normals(
+def find_normals[H](
     sheet: SampleSheet,
     arrays: ArrayFiles[H],
     found: dict[int, list[H]],
@@ -63,7 +62,7 @@ def find_normals(
     return normals
 
 
-def _naming_columns(
+def _naming_columns[H](
     sheet: SampleSheet, arrays: ArrayFiles[H], found: dict[int, list[H]]
 ) -> list[str]:
     """Those of the usual headings that hold more than yes and no."""
@@ -72,8 +71,6 @@ def _naming_columns(
 
     @cache
     def has_sample(handle: H, name: str) -> bool:
-        from cghflow.ingestion.stage import listed_samples
-
         with suppress(InputError):
             wanted = IngestionParameters(samples=(name,))
             return bool(listed_samples([arrays.local(handle)], wanted))

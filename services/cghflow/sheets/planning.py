@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
@@ -12,7 +12,6 @@ from cghflow.sheets.matching import ArrayFiles
 from cghflow.sheets.normals import Normal, find_normals
 from cghflow.sheets.reading import SampleSheet, SheetRow
 
-H = TypeVar("H")
 Resolve = Callable[[dict[str, Any]], Parameters]
 """A row's own options to all its parameters."""
 
@@ -29,7 +28,7 @@ def remembering(resolve: Resolve) -> Resolve:
     return remembered
 
 
-def plan_sheet(
+def plan_sheet[H](
     sheet: SampleSheet, arrays: ArrayFiles[H], resolve: Resolve, expected: dict[str, H]
 ) -> list[Submission]:
     """One submission per sample, or an InputError that lists all the sheet's problems."""
@@ -49,7 +48,7 @@ def plan_sheet(
     ]
 
 
-def find_arrays(
+def find_arrays[H](
     sheet: SampleSheet, arrays: ArrayFiles[H], expected: dict[str, H]
 ) -> tuple[dict[int, list[H]], dict[int, Normal[H]]]:
     """The arrays and the matched normals, by line.
@@ -73,11 +72,13 @@ def find_arrays(
     return found, normals
 
 
-def opened_normal(normal: Normal[H] | None, arrays: ArrayFiles[H]) -> Normal[InputFile] | None:
+def opened_normal[H](normal: Normal[H] | None, arrays: ArrayFiles[H]) -> Normal[InputFile] | None:
     return normal and Normal(normal.written, tuple(map(arrays.open, normal.files)), normal.sample)
 
 
-def shared_lines(sheet: SampleSheet, arrays: ArrayFiles[H], found: dict[int, list[H]]) -> set[int]:
+def shared_lines[H](
+    sheet: SampleSheet, arrays: ArrayFiles[H], found: dict[int, list[H]]
+) -> set[int]:
     """The rows that share a file with another. Only a table of samples can be shared."""
     users: dict[H, list[int]] = {}
     for line, handles in found.items():

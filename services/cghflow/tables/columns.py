@@ -111,7 +111,7 @@ class Table:
 
     def read(
         self, columns: Iterable[int | None], only: tuple[int, Sequence[str]] | None = None
-    ) -> "Columns":
+    ) -> Columns:
         """These columns, passing over None. `only` keeps the rows with given cells in a column."""
         wanted = sorted({column for column in columns if column is not None})
         packed, pieces, count, size = [], [], 0, 0
@@ -277,7 +277,7 @@ class Columns:
         self.size = size
         self._cells = cells
 
-    def where(self, keep: Flags) -> "Columns":
+    def where(self, keep: Flags) -> Columns:
         mask = as_arrow(keep)
         cells = {column: cells.filter(mask) for column, cells in self._cells.items()}
         return Columns(self.table, cells, int(keep.sum()))

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import chardet
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from cghflow.model.errors import InputError
 from cghflow.tables import limits
@@ -146,8 +147,6 @@ def text_encoding(stream: IO[bytes], name: str) -> str:
 
 def read_sheet(stream: IO[bytes], name: str, wanted: str | None) -> Worksheet:
     """The sheet `wanted`, else the first that is at least half as long as the longest."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     content = stream.read(limits.WORKBOOK_BYTES + 1)
     check_size(len(content), name, limits.WORKBOOK_BYTES)
     try:

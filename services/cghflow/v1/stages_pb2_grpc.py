@@ -5,7 +5,7 @@ import warnings
 
 from cghflow.v1 import stages_pb2 as cghflow_dot_v1_dot_stages__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 

@@ -46,7 +46,7 @@ def _open(opened: Input, parameters: IngestionParameters) -> Table:
     table = headers.open_table(document, header, parameters)
     below = next((row for row in document.head if row.line > header.line), None)
     if below and headers.is_subheader(below, header, table.preview[1:]):
-        names = list(map(_join_names, header.cells, below.cells))
+        names = list(map(_join_names, header.cells, below.cells, strict=False))
         return headers.open_table(document, Row(below.line, names), parameters)
     return table
 

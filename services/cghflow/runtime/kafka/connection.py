@@ -32,7 +32,7 @@ def explained(settings: KafkaSettings) -> Iterator[None]:
     retriable and yet pass with a new connection, so it is the lasting ones that are listed."""
     try:
         yield
-    except (InputError, ServerError):
+    except InputError, ServerError:
         raise
     except (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError) as error:
         raise TooLarge(

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import TypeVar
 
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
@@ -19,7 +18,6 @@ from cghflow.runtime.settings import KafkaSettings
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 _POLL_MS = 1000
 _BUSY_POLL_SECONDS = 0.5
@@ -71,7 +69,7 @@ class Consumer:
                 return False
             self._use(_Membership.keep_alive)
 
-    def _use(self, step: Callable[["_Membership"], T]) -> T | None:
+    def _use[T](self, step: Callable[[_Membership], T]) -> T | None:
         try:
             self._member = self._member or self._connect()
             return step(self._member)

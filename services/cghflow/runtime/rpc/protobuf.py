@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from itertools import groupby
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.json_format import ParseDict
 from google.protobuf.message import Message
@@ -13,8 +13,6 @@ from cghflow.model.files import InputFile
 from cghflow.pipeline.options import FileOpener, Options, parse_options, tidy_options, to_plain
 from cghflow.v1.files_pb2 import FileChunk
 from cghflow.v1.gateway_pb2 import State
-
-M = TypeVar("M", bound=Message)
 
 CHUNK_BYTES = 1 << 20
 _MAX_NAME = 255
@@ -35,12 +33,12 @@ def options_from(message: Message, kind: type, find: FileOpener | None = None) -
     return tidy_options(kind, plain(message), find or named_file)
 
 
-def fill(message: M, value: object) -> M:
+def fill[M: Message](message: M, value: object) -> M:
     """From a struct, a dataclass or a dict; what the message has no field for is left out."""
     return ParseDict(to_plain(value), message, ignore_unknown_fields=True)
 
 
-def fill_options(message: M, kind: type, options: Options) -> M:
+def fill_options[M: Message](message: M, kind: type, options: Options) -> M:
     """Only the options given, so that a protocol can supply the others."""
     given = tidy_options(kind, options)
     parsed: object = parse_options(kind, given)

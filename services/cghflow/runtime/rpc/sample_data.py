@@ -1,7 +1,7 @@
 """A client's own data, as SampleData messages, to the model's types and back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -32,8 +32,6 @@ from cghflow.references.builds import canonical_build
 from cghflow.runtime.rpc import protobuf
 from cghflow.v1.sample_pb2 import SampleData
 
-T = TypeVar("T")
-
 _ROWS_PER_MESSAGE = 20_000
 _PROBE_TYPES = column_types(Spots) | {"name": str, "fitted": np.float64}
 
@@ -51,7 +49,7 @@ def read_values(data: SampleData, kinds: Sequence[type], genome: str | None) -> 
     return values
 
 
-def _struct(kind: type[T], message: Any, **fields: object) -> T:
+def _struct[T](kind: type[T], message: Any, **fields: object) -> T:
     try:
         return msgspec.convert(protobuf.plain(message) | fields, kind, dec_hook=_from_fields)
     except msgspec.ValidationError as error:

@@ -22,7 +22,7 @@ class Seen(NamedTuple):
     error: Floats
     imbalance: Imbalance
 
-    def take(self, rows: Integers) -> "Seen":
+    def take(self, rows: Integers) -> Seen:
         return Seen(self.log2[rows], self.error[rows], self.imbalance.take(rows))
 
 

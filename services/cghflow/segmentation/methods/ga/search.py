@@ -44,7 +44,7 @@ def evolve(
             count = _insert(row, count, np.random.randint(0, size), problem.min_length)
         counts[member], fitness[member] = _improve(problem, row, count, costs, gains)
 
-    best, stale = fitness[:members].min(), 0
+    best, stale = float(fitness[:members].min()), 0
     for _ in range(generations):
         mother, father = np.random.randint(0, members), np.random.randint(0, members)
         _cross(rows, counts, mother, father, problem.min_length)

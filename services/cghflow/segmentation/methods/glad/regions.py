@@ -24,7 +24,7 @@ class Moments(NamedTuple):
     mean: float
     squares: float
 
-    def joined(self, other: "Moments") -> "Moments":
+    def joined(self, other: Moments) -> Moments:
         count, step = self.probes + other.probes, other.mean - self.mean
         squares = self.squares + other.squares + step * step * self.probes * other.probes / count
         return Moments(count, self.mean + step * other.probes / count, squares)
