@@ -99,7 +99,7 @@ def ascat_states(segments):
 def _run(package, script, folder, *arguments):
     (folder / "peer.R").write_text(script)
     command = [program("Rscript"), "peer.R", *map(str, arguments)]
-    run = subprocess.run(command, cwd=folder, check=False, stdout=subprocess.DEVNULL)
+    run = subprocess.run(command, cwd=folder, check=False, capture_output=True, text=True)
     if run.returncode == _NOT_INSTALLED:
         unavailable(f"the R package {package} is not installed")
-    run.check_returncode()
+    assert run.returncode == 0, run.stderr

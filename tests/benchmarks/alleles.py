@@ -75,7 +75,7 @@ def copies(seed, tumours):
             right, wrong, loh, seconds = (
                 means[name, k] for k in ("right", "wrong", "loh", "seconds")
             )
-            shares = (f"{each:.1%}" for each in (right, wrong, 1 - right - wrong, loh))
+            shares = (f"{each:.1%}" for each in (right, wrong, abs(1 - right - wrong), loh))
             row(f"{share:.0%}", name, *shares, f"{seconds:.3f}")
 
 

@@ -26,7 +26,7 @@ _SHAPES = np.vstack((np.ones(_STEPS), 0.08 + np.exp(-0.5 * ((_SHARES - _PEAKS) /
 _SHAPES /= _SHAPES.sum(axis=1, keepdims=True)
 # A subclone in half of the cells looks like a doubling, and the learnt classes count it as one.
 _SHAPE_PRIOR = np.array([0.5, 0.17, 0.17, 0.13, 0.03])
-_FAULTS = (0.4, 1.0)  # how far an array strays from the model, as a share of the usual
+_TIGHT = 0.4  # half of the arrays stray from the model by only this share of the usual
 # Densities per unit of spread: of bands that no state explains, and of homozygosity that is inborn.
 _UNEXPLAINED, _INBORN = 0.03, 0.5
 _STRAY = np.array([1e-3, 1e-3, 1e-2, 1e-1])  # by size, per log2 and unit of spread
@@ -52,8 +52,14 @@ def allelic_posterior(pieces: Pieces, lattices: Lattices, credence: Floats) -> P
     near = (rough[rows] > rough[rows].max(axis=1, keepdims=True) - _NEAR).any(axis=0)
     classes = np.flatnonzero(near | (np.arange(near.size) < NORMAL_TISSUE))
     lattices, chance = lattices.take(rows), chance[rows][:, classes] + np.log(stands_for)[:, None]
-    scores = np.array([_scores(weighed(pieces), lattices, classes, fault) for fault in _FAULTS])
-    scores += chance[:, None, None]
+    pieces = weighed(pieces)
+    loose = _scores(pieces, lattices, classes, 1.0) + chance[:, None, None]
+    # An array that follows the model closely favours only lattices that fit it loosely too.
+    tight, close = np.full_like(loose, -np.inf), loose.max(axis=(1, 2, 3)) > loose.max() - _NEAR
+    tight[close] = (
+        _scores(pieces, lattices.take(close), classes, _TIGHT) + chance[close, None, None]
+    )
+    scores = np.array([loose, tight])
     top = float(scores.max())
     joint = np.einsum("flsuc,s->lc", np.exp(scores - top), _SHAPE_PRIOR)
     total = float(joint.sum())
