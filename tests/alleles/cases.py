@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+import cghflow
 from cghflow.model.chromosomes import X, chromosome_code
 from cghflow.model.profile import Profile
 from tests.genomes import MB, grid
@@ -44,6 +45,25 @@ def trio():
         )
         for name in ("father", "mother", "offspring")
     }
+
+
+def snp6_loh():
+    """For each probe of the SNP6 tumour, whether we and its file say LOH."""
+    path = shared("data/affymetrix-rcgh/Affy_snp6_cnchp.txt.bz2")
+    [result] = cghflow.run(path)
+    theirs = pd.read_csv(path, sep="\t", comment="#").set_index("ProbeSet").LOH.dropna()
+    probes = pd.merge_asof(
+        result.probes[result.probes.probe.isin(theirs.index)]
+        .astype({"chromosome": str})
+        .sort_values("position"),
+        result.copy_numbers.astype({"chromosome": str}).sort_values("start"),
+        left_on="position",
+        right_on="start",
+        by="chromosome",
+    )
+    return probes.assign(
+        ours=probes.minor_copies.fillna(1) == 0, theirs=probes.probe.map(theirs) == 1
+    )
 
 
 def brief(calls):

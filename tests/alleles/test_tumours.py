@@ -9,7 +9,7 @@ import cghflow
 from cghflow.model.chromosomes import X
 from cghflow.segmentation.registry import METHODS
 from tests import karyotypes
-from tests.alleles.cases import brief, codes, snp_array
+from tests.alleles.cases import brief, codes, snp6_loh, snp_array
 from tests.peers import ascat
 from tests.profiles import analyse, analysed
 from tests.real_arrays import diluted_snp_genome
@@ -173,21 +173,9 @@ def test_real_alleles_place_breakpoints():
 
 
 def test_the_snp6_tumour_agrees_with_its_files_own_loh():
-    path = shared("data/affymetrix-rcgh/Affy_snp6_cnchp.txt.bz2")
-    [result] = cghflow.run(path)
-    theirs = pd.read_csv(path, sep="\t", comment="#").set_index("ProbeSet").LOH.dropna()
-    probes = result.probes[result.probes.probe.isin(theirs.index)].astype({"chromosome": str})
-    states = result.copy_numbers.astype({"chromosome": str}).sort_values("start")
-    probes = pd.merge_asof(
-        probes.sort_values("position"),
-        states,
-        left_on="position",
-        right_on="start",
-        by="chromosome",
-    )
-    ours = probes.minor_copies.fillna(1) == 0
-    assert np.mean(ours == (theirs[probes.probe].to_numpy() == 1)) > 0.9
-    assert ours.groupby(probes.chromosome).mean()[["2", "4", "11", "18"]].min() > 0.9
+    probes = snp6_loh()
+    assert np.mean(probes.ours == probes.theirs) > 0.9
+    assert probes.groupby("chromosome").ours.mean()[["2", "4", "11", "18"]].min() > 0.9
 
 
 def test_ascats_example_gets_ascats_fits():

@@ -21,6 +21,7 @@ from cghflow.pipeline.parameters import Parameters
 from cghflow.reporting.stored import read_result
 from cghflow.segmentation.stage import call, segment
 from tests import karyotypes
+from tests.alleles.cases import snp6_loh
 from tests.benchmarks.measuring import CGHFLOW, cost_of, median_cost
 from tests.benchmarks.methods import header, row
 from tests.benchmarks.sample_model import scored
@@ -125,6 +126,9 @@ def example(*_):
         alike = np.mean(ours[0] == other[0]), np.mean((ours[1] == 0) == (other[1] == 0))
         numbers = own["purity"], theirs.purity, own["ploidy"], theirs.ploidy
         row(result.name, *map(str, numbers), *(f"{share:.0%}" for share in alike))
+    probes = snp6_loh()
+    same, found = np.mean(probes.ours == probes.theirs), probes.ours[probes.theirs].mean()
+    print(f"\nSNP6 tumour: LOH as in its file on {same:.1%}; {found:.1%} of the file's is found.")
 
 
 def dense(seed, _):
