@@ -1,6 +1,6 @@
 """The alleles' numerics, against slow versions and known truth."""
 
-from itertools import product as combinations
+import itertools
 
 import numpy as np
 import pytest
@@ -12,7 +12,8 @@ from cghflow.alleles.bands import BINS
 from cghflow.alleles.snps import NO_SNP, read_snps
 from cghflow.centralization.stage import _surveyed
 from cghflow.karyotype import allelic
-from cghflow.karyotype.likelihood import BROAD, LARGE, NARROW, Lattices
+from cghflow.karyotype.likelihood import BROAD, NARROW, Lattices
+from cghflow.karyotype.pieces import LARGE
 from cghflow.karyotype.prior import HIGH, allelic_prior
 from cghflow.karyotype.screening import rough_scores
 from cghflow.karyotype.states import amount, blurred, mixtures, states
@@ -38,7 +39,7 @@ def test_the_path_is_the_best_of_all(seed):
     costs, marks = np.where(known[1:-1], steps._AT_RATIO_STEP, cost), np.zeros(size + 1, bool)
     steps._mark_path(codes, table, np.array([0, size]), known, cost, np.empty(size, int), marks)
     best = max(
-        combinations(range(3), repeat=size),
+        itertools.product(range(3), repeat=size),
         key=lambda path: table[codes, path].sum() - costs @ (np.diff(path) != 0),
     )
     assert marks.tolist() == [True, *(np.diff(best) != 0), True]

@@ -14,7 +14,6 @@ from cghflow.model.errors import InputError, blaming
 from cghflow.model.files import InputFile
 from cghflow.pipeline.parameters import Parameters, check_parameters
 lazy from cghflow.evaluation import lai, lai_figures
-lazy from cghflow.evaluation.lai_figures import stacked_fits
 lazy from cghflow.model.chromosomes import chromosome_code
 lazy from cghflow.model.raw import Unreadable
 lazy from cghflow.pipeline.direct import centred_sample
@@ -121,5 +120,5 @@ def _compare_on_file(
             for method in parameters.methods
         }
         path = out / f"{folder_name(names.claim(sample.name))}.png"
-        stacked_fits(whole.take(shown), fits, title).savefig(path)
+        lai_figures.stacked_fits(whole.take(shown), fits, title).savefig(path)
         print(f"Wrote {path}.")

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import typer
 lazy from msgspec import inspect as types
-lazy from msgspec.inspect import type_info
 
 from cghflow.segmentation.registry import DEFAULT_METHOD, METHODS, checked_name, method_module
 
@@ -48,7 +47,7 @@ def _indented(text: str, lead: str) -> str:
 
 
 def _fields(method: str) -> tuple[Any, ...]:
-    struct: Any = type_info(method_module(method).Parameters)
+    struct: Any = types.type_info(method_module(method).Parameters)
     return tuple(struct.fields)
 
 

@@ -12,9 +12,17 @@ from cghflow.model.errors import InputError
 from cghflow.model.files import InputFile
 lazy from cghflow.annotation.qc.limits import BUILT_IN
 lazy from cghflow.model.genome import CancerList, Genome
-lazy from cghflow.references import builds, ucsc
+lazy from cghflow.references import ucsc
 lazy from cghflow.references.assemblies import assemble, table_version
-lazy from cghflow.references.builds import BUILDS, canonical_build, load_genome, read_reference
+lazy from cghflow.references.builds import (
+    BUILDS,
+    cancer_lists,
+    canonical_build,
+    installed_references,
+    load_genome,
+    read_reference,
+    reference_folder,
+)
 lazy from cghflow.references.cancer_lists import read_cancer_list
 lazy from cghflow.references.catalogue import load_catalogue
 lazy from cghflow.references.installed import install, read_installed, uninstall
@@ -104,11 +112,11 @@ def _cancer_list(name: str, file: InputFile, role: GeneRole | None, exclusive: b
 def list_references() -> None:
     """Show the bundled and the added references, with the sources of their tables."""
     print("Bundled:")
-    for name in builds.BUILDS:
+    for name in BUILDS:
         print(f"  {_describe_build(name, ())}")
-    print(f"  {_describe_list(builds.cancer_lists()[0])}")
-    installed = builds.installed_references()
-    print(f"Added, in {builds.reference_folder()}:{'' if installed else ' none'}")
+    print(f"  {_describe_list(cancer_lists()[0])}")
+    installed = installed_references()
+    print(f"Added, in {reference_folder()}:{'' if installed else ' none'}")
     for file in installed:
         try:
             lines = _describe_added(file)
